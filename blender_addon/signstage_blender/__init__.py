@@ -1,0 +1,1 @@
+"""The part of signstage that runs inside Blender. Importing it does not import bpy."""

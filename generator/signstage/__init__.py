@@ -1,0 +1,1 @@
+"""Labelled 3D traffic-sign scenes over filmed plates."""

@@ -1,0 +1,1 @@
+"""Plates: filmed frames, and what is known of the scene in each."""
