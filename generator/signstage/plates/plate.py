@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from signstage.documents import Settings
+from signstage.likeness import HASH_PATTERN
 from signstage.pictures import Array, BoxXyxy
 
 
@@ -40,7 +41,7 @@ class FilmedLabel(Settings):
 class PlateMeta(Settings):
     """`meta/NAME.json`. Lengths in pixels count those of the plate's image."""
 
-    format: int = 1
+    format: int = Field(1, ge=1, le=1)
     horizon_row: float | None = None  # straight ahead of the camera
     focal_px: PositiveFloat | None = None
     lens: Lens | None = None
@@ -51,9 +52,29 @@ class PlateMeta(Settings):
     labels: tuple[FilmedLabel, ...] = ()
     source: str = ""
     drive: str = ""
-    perceptual_hash: str = ""
+    time_s: float | None = None  # in its video
+    perceptual_hash: str = Field("", pattern=f"^$|{HASH_PATTERN}")
     licence: str = ""
     credit: str = ""
+
+    def scaled(self, across: float, down: float) -> "PlateMeta":
+        """The meta of the same plate, resized by these factors."""
+
+        def box(xyxy: BoxXyxy) -> BoxXyxy:
+            return xyxy[0] * across, xyxy[1] * down, xyxy[2] * across, xyxy[3] * down
+
+        changes: dict[str, Any] = {
+            "horizon_row": self.horizon_row and self.horizon_row * down,
+            "focal_px": self.focal_px and self.focal_px * across,
+            "filmed_signs": tuple(map(box, self.filmed_signs)),
+            "labels": tuple(FilmedLabel(name=old.name, box_xyxy=box(old.box_xyxy)) for old in self.labels),
+        }
+        if self.lens:
+            centre = self.lens.centre_px  # OpenCV counts from the middle of the first pixel
+            centre = centre and ((centre[0] + 0.5) * across - 0.5, (centre[1] + 0.5) * down - 0.5)
+            aspect = self.lens.aspect * down / across
+            changes["lens"] = self.lens.model_copy(update={"centre_px": centre, "aspect": aspect})
+        return self.model_copy(update=changes)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""A library's index: one line of JSON for each plate, and for each source that has been read.
+
+Lines are only appended, after the files that they name are complete, so a killed run loses at most
+the plate that it was working on. A later line about a plate or a source replaces an earlier one.
+"""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from signstage.errors import InputError
+from signstage.files import write_atomically
+from signstage.plates.library import PlateRef
+
+INDEX_FILE = "index.jsonl"
+FORMAT = 1
+
+Record = dict[str, Any]
+
+
+@dataclass
+class Index:
+    folder: Path
+    plates: dict[str, PlateRef] = field(default_factory=dict)
+    sources: dict[str, Record] = field(default_factory=dict)
+
+    def record_plate(self, ref: PlateRef) -> None:
+        about = {"night": ref.night, "wet": ref.wet, "labels": ref.label_names, "drive": ref.drive}
+        files = {"plate": ref.name, "image": ref.image_file, "digests": ref.file_digests}
+        self._append(files | about | {"hash": ref.perceptual_hash, "time_s": ref.time_s})
+
+    def record_removal(self, name: str) -> None:
+        self._append({"removed": name})
+
+    def record_source(self, key: str, **about: Any) -> None:
+        self._append({"source": key, **about})
+
+    def _append(self, record: Record) -> None:
+        # The line break comes first, so that a line torn by a kill spoils no other.
+        with (self.folder / INDEX_FILE).open("a", encoding="utf-8") as file:
+            file.write("\n" + json.dumps(record))
+        self.take(record)
+
+    def take(self, record: Record) -> None:
+        if "plate" in record:
+            name, image = record["plate"], record["image"]
+            if ".." in name.replace("\\", "/").split("/") or image.rpartition(".")[0] != f"images/{name}":
+                raise ValueError(name)
+            self.plates[name] = PlateRef(
+                name,
+                self.folder,
+                image,
+                tuple(record["digests"]),
+                record["night"],
+                record["wet"],
+                tuple(record["labels"]),
+                record["drive"],
+                record["hash"],
+                record["time_s"],
+            )
+        elif "removed" in record:
+            self.plates.pop(record["removed"], None)
+        else:
+            self.sources[record["source"]] = record
+
+
+def has_index(folder: Path) -> bool:
+    return (folder / INDEX_FILE).is_file()
+
+
+def start_index(folder: Path) -> None:
+    write_atomically(folder / INDEX_FILE, json.dumps({"format": FORMAT}))
+
+
+def read_index(folder: Path) -> Index:
+    path, index = folder / INDEX_FILE, Index(folder)
+    damaged = f"delete it, then run: signstage plates add {folder} --to {folder}"
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        records = ((number, record) for number, line in enumerate(file, 1) if (record := _parse(line)))
+        if next(records, (0, None))[1] != {"format": FORMAT}:
+            raise InputError(f"{path}:1: not an index of format {FORMAT}; update signstage, or {damaged}")
+        for number, record in records:
+            try:
+                index.take(record)
+            except (KeyError, TypeError, ValueError, AttributeError):
+                raise InputError(f"{path}:{number}: the index is damaged; {damaged}") from None
+    return index
+
+
+def _parse(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return None  # torn by a kill

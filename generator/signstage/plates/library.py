@@ -1,0 +1,101 @@
+"""A plate's files on disk, and how they become a `Plate`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from signstage.errors import InputError
+from signstage.files import digest
+from signstage.likeness import perceptual_hash
+from signstage.pictures import Array, read_rgb
+from signstage.plates.plate import Plate, PlateMeta
+from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_depth, decode_meta, decode_regions
+
+
+@dataclass(frozen=True, slots=True)
+class PlateRef:
+    """What planning needs to know of a plate, and the digests that pin its files."""
+
+    name: str
+    folder: Path  # a library, or the folder of a bare image
+    image_file: str  # relative to `folder`
+    file_digests: tuple[str, str, str, str]  # image, mask, depth, meta; empty where there is no file
+    night: bool = False
+    wet: bool = False
+    label_names: tuple[str, ...] = ()
+    drive: str = ""
+    perceptual_hash: str = ""  # empty until the picture has been read
+    time_s: float | None = None  # in its video
+    bare_meta: PlateMeta | None = None  # for an image outside any library
+
+    @property
+    def image(self) -> Path:
+        return self.folder / self.image_file
+
+    @property
+    def digest(self) -> str:
+        return digest(" ".join(self.file_digests))
+
+
+def sidecar_path(library: Path, kind: str, name: str) -> Path:
+    return library / kind / f"{name}{SIDECAR_SUFFIXES[kind]}"
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; restore this file of the plate") from None
+
+
+def load_meta(ref: PlateRef) -> PlateMeta:
+    """The plate's meta alone, in the pixels of its stored image."""
+    if not ref.file_digests[3] or ref.bare_meta:
+        return ref.bare_meta or PlateMeta()
+    path = sidecar_path(ref.folder, "meta", ref.name)
+    return decode_meta(path, _read_verified(path, ref.file_digests[3], ref))
+
+
+def load_plate(ref: PlateRef, long_side_px: int) -> Plate:
+    """The plate, shrunk if it is larger than `long_side_px`, with its sidecars to match."""
+    image_digest, mask_digest, depth_digest, _ = ref.file_digests
+    rgb = read_rgb(ref.image, _read_verified(ref.image, image_digest, ref))
+    meta = load_meta(ref)
+    known = {
+        "source": meta.source or ref.image.name,
+        "drive": meta.drive or ref.drive,
+        "perceptual_hash": meta.perceptual_hash or perceptual_hash(rgb),
+    }
+    height, width = rgb.shape[:2]
+    scale = min(1.0, long_side_px / max(width, height))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    meta = meta.model_copy(update=known).scaled(size[0] / width, size[1] / height)
+    regions = depth_m = None
+    if mask_digest:
+        path = sidecar_path(ref.folder, "masks", ref.name)
+        regions = fit(decode_regions(path, _read_verified(path, mask_digest, ref), (width, height)), size)
+    if depth_digest:
+        path = sidecar_path(ref.folder, "depth", ref.name)
+        depth_m = fit(decode_depth(path, _read_verified(path, depth_digest, ref), (width, height)), size)
+    if scale < 1:
+        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+    return Plate(ref.name, rgb, meta, regions, depth_m)
+
+
+def fit(layer: Array, size_px: tuple[int, int]) -> Array:
+    """Resize a mask or a depth map. Mixing the two sides of an edge would invent a surface between them."""
+    if layer.shape[1::-1] == size_px:
+        return layer
+    return np.asarray(cv2.resize(layer, size_px, interpolation=cv2.INTER_NEAREST_EXACT))
+
+
+def _read_verified(path: Path, expected: str, ref: PlateRef) -> bytes:
+    content = read_file(path)
+    if digest(content) != expected:
+        fix = f"if you meant to change it, run: signstage plates add {ref.folder} --to {ref.folder}"
+        raise InputError(
+            f"{path}: changed since its plate was listed; {'run again' if ref.bare_meta else fix}"
+        )
+    return content
