@@ -1,0 +1,6 @@
+"""Reading, writing and auditing labelled sets."""
+
+from signstage.datasets.model import Box, Frame, LabelledSet
+from signstage.datasets.yolo import is_set, open_set
+
+__all__ = ["Box", "Frame", "LabelledSet", "is_set", "open_set"]
