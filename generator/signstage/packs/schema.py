@@ -1,0 +1,90 @@
+"""What `pack.yaml` may hold."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, field_validator
+
+from signstage.documents import OneOrMore, Range, Settings
+
+FORMAT = 1
+
+Shape = Literal["disc", "triangle", "octagon", "diamond", "square", "rectangle"]
+Widths = Annotated[OneOrMore[Annotated[float, Field(ge=0.05, le=15)]], Field(min_length=1)]
+
+
+class Fitting(Settings):
+    """How a sign is made and where it stands."""
+
+    sheeting: Annotated[OneOrMore[Literal["RA1", "RA2", "RA3"]], Field(min_length=1)] | None = Field(
+        None, description="Retroreflection classes to draw from."
+    )
+    lower_edge_m: Range[Annotated[float, Field(ge=0, le=15)]] | None = Field(
+        None, description="Height of the lower edge above the ground, on a pole."
+    )
+    mounts: dict[str, NonNegativeFloat] | None = Field(
+        None, description="Weights of pole, arm, gantry and the models in the pack's mounts folder."
+    )
+
+    @field_validator("mounts", mode="before")
+    @classmethod
+    def _weigh_names_alike(cls, value: object) -> object:
+        names = [value] if isinstance(value, str) else value
+        return {str(name): 1 for name in names} if isinstance(names, list) else value
+
+    @field_validator("mounts")
+    @classmethod
+    def _need_one(cls, value: dict[str, float]) -> dict[str, float]:
+        if not any(value.values()):
+            raise ValueError("give at least one mount a weight above 0")
+        return value
+
+
+class Defaults(Fitting):
+    """What holds for every sign of the pack that does not say otherwise."""
+
+    widths_m: dict[Shape, Widths] = Field({}, description="Real widths in metres, for each shape.")
+
+
+class SignSettings(Fitting):
+    """One class or distractor."""
+
+    widths_m: Widths | None = Field(None, description="Real widths in metres; default: those of its shape.")
+    aliases: OneOrMore[str] = Field((), description="What other datasets call this class.")
+    mirror: str | None = Field(None, description="The class that this one looks like in a mirror.")
+
+
+class PackFile(Settings):
+    """A signstage sign pack."""
+
+    format: int = Field(FORMAT, description="The version of this file's layout.")
+    name: str = Field("", description="Default: the folder's name.")
+    licence: str = ""
+    credit: str = ""
+    defaults: Defaults = Defaults()
+    classes: dict[str, SignSettings] = Field({}, description="Settings by the name of a picture in signs/.")
+    distractors: dict[str, SignSettings] = Field(
+        {}, description="Settings by the name of a picture in distractors/."
+    )
+
+    @field_validator("format")
+    @classmethod
+    def _is_known(cls, value: int) -> int:
+        if value != FORMAT:
+            raise ValueError(f"this signstage reads format {FORMAT}, not {value}; update signstage")
+        return value
+
+
+FALLBACK = Defaults(
+    sheeting=("RA1", "RA2"),
+    lower_edge_m=(2.0, 2.6),
+    mounts={"pole": 8, "arm": 1, "gantry": 1},
+    widths_m={
+        "disc": (0.6, 0.75),
+        "triangle": (0.9,),
+        "octagon": (0.75, 0.9),
+        "diamond": (0.85,),
+        "square": (0.6, 0.75),
+        "rectangle": (0.6, 0.9),
+    },
+)
+"""For whatever no pack says."""
