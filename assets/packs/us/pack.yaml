@@ -1,0 +1,64 @@
+format: 1
+name: us
+licence: CC0-1.0
+credit: The signstage authors
+defaults:
+  sheeting: [RA1, RA2, RA3]
+  lower_edge_m: [1.5, 2.7]
+  mounts: {pole: 10, arm: 1}
+  widths_m:  # of the picture, by the shape found in it; a diamond is measured across its corners
+    disc: [0.76, 0.91]
+    triangle: [0.85, 1.14]
+    octagon: [0.76, 0.91]
+    diamond: [1.04, 1.25, 1.66]
+    square: [0.61, 0.76, 0.91]
+    rectangle: [0.61, 0.76]
+classes:  # Named by MUTCD code.
+  R1-1: {mounts: {pole: 1}, aliases: [stop]}
+  R1-2: {mounts: {pole: 1}, aliases: [yield]}
+  R2-1: {widths_m: [0.61, 0.76, 0.91], aliases: [speed limit]}
+  R3-1: {mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [no right turn]}
+  R3-2: {mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [no left turn]}
+  R3-4: {mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [no u-turn]}
+  R3-5R: {widths_m: [0.76], mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [right turn only]}
+  R3-5L: {widths_m: [0.76], mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [left turn only]}
+  R3-6: {widths_m: [0.76], mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [ahead or right]}
+  R3-7L: {aliases: [left lane must turn left]}
+  R3-7R: {aliases: [right lane must turn right]}
+  R4-1: {widths_m: [0.61, 0.91], aliases: [do not pass]}
+  R4-7: {widths_m: [0.61, 0.91], lower_edge_m: [1.2, 2.1], mounts: {pole: 1}, aliases: [keep right]}
+  R5-1: {widths_m: [0.76, 0.91], mounts: {pole: 1}, aliases: [do not enter]}
+  R5-1a: {widths_m: [0.91, 1.07], mounts: {pole: 1}, aliases: [wrong way]}
+  R6-1R: {widths_m: [0.91, 1.37], aliases: [one way right]}
+  R6-1L: {widths_m: [0.91, 1.37], aliases: [one way left]}
+  R6-2: {widths_m: [0.61, 0.76], aliases: [one way]}
+  R7-1: {widths_m: [0.3], mounts: {pole: 1}, aliases: [no parking any time]}
+  R8-3: {widths_m: [0.3, 0.61], mounts: {pole: 1}, aliases: [no parking]}
+  R10-11: {widths_m: [0.61, 0.76], mounts: {pole: 2, arm: 2, gantry: 1}, aliases: [no turn on red]}
+  R11-2: {widths_m: [1.22], lower_edge_m: [1.0, 1.6], mounts: {pole: 1}, aliases: [road closed]}
+  W1-1R: {mirror: W1-1L, aliases: [turn right]}
+  W1-1L: {mirror: W1-1R, aliases: [turn left]}
+  W1-2R: {mirror: W1-2L, aliases: [curve right]}
+  W1-2L: {mirror: W1-2R, aliases: [curve left]}
+  W1-4: {aliases: [reverse curve]}
+  W1-5: {aliases: [winding road]}
+  W1-6: {widths_m: [1.22], lower_edge_m: [1.2, 2.1], mounts: {pole: 1}, aliases: [large arrow]}
+  W1-8: {widths_m: [0.46, 0.61, 0.76], lower_edge_m: [1.2, 1.8], mounts: {pole: 1}, aliases: [chevron]}
+  W2-1: {aliases: [cross road]}
+  W2-2: {aliases: [side road]}
+  W3-1: {aliases: [stop ahead]}
+  W3-3: {aliases: [signal ahead]}
+  W4-1: {aliases: [merge]}
+  W4-2: {aliases: [lane ends]}
+  W6-3: {aliases: [two-way traffic]}
+  W11-2: {aliases: [pedestrian crossing]}
+  W11-1: {aliases: [bicycle]}
+  W14-1: {aliases: [dead end]}
+  W14-2: {aliases: [no outlet]}
+  W8-1: {aliases: [bump]}
+  W20-1: {lower_edge_m: [0.3, 2.1], mounts: {pole: 1}, aliases: [road work ahead]}
+  W10-1: {widths_m: [0.76, 0.91], mounts: {pole: 1}, aliases: [railroad crossing ahead]}
+  W13-1P: {widths_m: [0.46, 0.61], lower_edge_m: [1.2, 2.0], mounts: {pole: 1}, aliases: [advisory speed]}
+  S1-1: {widths_m: [0.76, 0.91], mounts: {pole: 1}, aliases: [school]}
+  M1-1: {widths_m: [0.61, 0.91], aliases: [interstate route]}
+  M1-4: {widths_m: [0.61, 0.91], aliases: [us route]}
