@@ -1,7 +1,7 @@
 """One picture of a sign, and its drawing: outline and colours, made once and cached by content."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
 
@@ -17,9 +17,13 @@ from signstage.packs.outline import Outline, shape_of, to_unit_width, trace
 from signstage.packs.schema import Shape
 from signstage.pictures import Array, picture_size
 
-DRAWING_VERSION = 1  # part of every key, so that a change here leaves old drawings unused
+DRAWING_VERSION = 2  # part of every key, so that a change here leaves old drawings unused
 SIDE_PX = 512
+CHECK_PX = 96
 SMALLEST_LEVEL_PX = 24
+MAX_BYTES = 50_000_000
+PAPER_LEVEL = 245
+ARTWORK_SUFFIXES = (".svg", ".png", ".webp", ".jpg", ".jpeg")
 
 _LEVELS = np.arange(256, dtype=np.float32) / 255
 LINEAR_OF_SRGB = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
@@ -34,6 +38,7 @@ class Artwork:
     generated: bytes | None = None
     on_board: bool = False
     side_px: int = SIDE_PX
+    fonts: tuple[Path, ...] = ()  # the pack's own
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,36 @@ class Drawing:
     level_widths_px: tuple[int, ...]  # falling
 
 
-def artwork_of_file(path: Path, on_board: bool = False) -> Artwork:
-    return Artwork(digest(f"{DRAWING_VERSION} {on_board} {digest(path.read_bytes())}"), path, None, on_board)
+def read_limited(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: larger than {MAX_BYTES // 10**6} MB; simplify or shrink it")
+    return path.read_bytes()
+
+
+def artwork_of_file(
+    path: Path, content: bytes, fonts: tuple[Path, ...] = (), on_board: bool = False
+) -> Artwork:
+    font_keys = [_font_key(font, font.stat().st_mtime_ns) for font in fonts]
+    key = digest(f"{DRAWING_VERSION} {on_board} {font_keys} {digest(content)}")
+    return Artwork(key, path, on_board=on_board, fonts=fonts)
+
+
+def generated_artwork(content: bytes, path: Path, fonts: tuple[Path, ...] = (), *, side_px: int) -> Artwork:
+    """`path` is where the SVG came from, for messages."""
+    return replace(artwork_of_file(path, content, fonts), generated=content, side_px=side_px)
+
+
+@cache
+def _font_key(path: Path, _modified_ns: int) -> str:
+    return digest(read_limited(path))
+
+
+def check_artwork(artwork: Artwork) -> None:
+    """Raise what drawing it would raise, in a small part of the time."""
+    if artwork.on_board:
+        drawing(artwork)
+    elif not _cache_path(artwork).exists():
+        _read_rgba(artwork, CHECK_PX)
 
 
 def to_srgb(linear_rgb: Array) -> Array:
@@ -67,8 +100,12 @@ def level(artwork: Artwork, width_px: int) -> Array:
         return cv2.imdecode(stored[f"png{width_px}"], cv2.IMREAD_UNCHANGED)
 
 
+def _cache_path(artwork: Artwork) -> Path:
+    return cache_folder("faces") / f"{artwork.key}.npz"
+
+
 def _stored(artwork: Artwork) -> Path:
-    path = cache_folder("faces") / f"{artwork.key}.npz"
+    path = _cache_path(artwork)
     if not path.exists():
         buffer = BytesIO()
         np.savez(buffer, **_draw(artwork))
@@ -77,10 +114,10 @@ def _stored(artwork: Artwork) -> Path:
 
 
 def _draw(artwork: Artwork) -> dict[str, Array]:
-    rgba = _read_rgba(artwork)
+    rgba = _read_rgba(artwork, artwork.side_px)
     outline_px = trace(rgba[..., 3] / 255)
     if outline_px.is_empty:
-        raise InputError(f"{artwork.path}: nothing opaque is drawn; draw the sign on the page, with a fill")
+        raise InputError(f"{artwork.path}: only hairlines are drawn; give the sign a fill")
     bounds_px = outline_px.bounds
     sign_px = _sign_on_board(rgba, outline_px, artwork.path) if artwork.on_board else outline_px
     arrays = {
@@ -100,19 +137,46 @@ def _draw(artwork: Artwork) -> dict[str, Array]:
         rgb = to_srgb(linear)
 
 
-def _read_rgba(artwork: Artwork) -> Array:
-    content = artwork.generated or artwork.path.read_bytes()
+def _read_rgba(artwork: Artwork, side_px: int) -> Array:
+    """Cropped to what is drawn, which is about `side_px` across."""
+    content = artwork.generated or read_limited(artwork.path)
     if artwork.path.suffix.lower() == ".svg":
-        return svg.rasterise(content, str(artwork.path), artwork.side_px)
-    picture_size(artwork.path, content)
+        page = svg.rasterise(content, artwork.path, side_px, artwork.fonts)
+    else:
+        page = _read_bitmap(content, artwork.path, side_px)
+    if page.getchannel("A").getextrema()[1] < 160:
+        raise InputError(f"{artwork.path}: nothing solid is drawn; put the sign on the page, with a fill")
+    rgba = np.array(page.crop(page.getbbox()))
+    return rgba if artwork.generated or artwork.on_board else _off_white_paper(rgba)
+
+
+def _read_bitmap(content: bytes, path: Path, side_px: int) -> Image.Image:
+    picture_size(path, content)
     try:
-        image = ImageOps.exif_transpose(Image.open(BytesIO(content))).convert("RGBA")
+        image = ImageOps.exif_transpose(Image.open(BytesIO(content)))
+        if image.mode == "I;16":
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        image = image.convert("RGBA")
     except (OSError, SyntaxError):
-        raise InputError(f"{artwork.path}: the picture is damaged; export it again") from None
+        raise InputError(f"{path}: the picture is damaged; export it again") from None
     image = image.crop(image.getbbox())
-    scale = artwork.side_px / (image.width * image.height) ** 0.5
+    scale = min(side_px / (image.width * image.height) ** 0.5, svg.MAX_PAGE_PX / max(image.size))
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    return np.asarray(image.resize(size, Image.Resampling.BICUBIC))
+    return image.resize(size, Image.Resampling.BICUBIC)
+
+
+def _off_white_paper(rgba: Array) -> Array:
+    """A sign saved without transparency lies on white, which is no part of it."""
+    if min(rgba.shape[:2]) < 8 or rgba[[1, 1, -2, -2], [1, -2, 1, -2]].min() < PAPER_LEVEL:
+        return rgba
+    pieces = shapely.get_parts(trace((rgba[..., :3].min(axis=2) < PAPER_LEVEL - 30).astype(float)))
+    sign = shapely.convex_hull(shapely.multipolygons(pieces))
+    if not any(shapely.Polygon(piece.exterior).area > 0.95 * sign.area > 0 for piece in pieces):
+        return rgba  # a white plate with a legend
+    alpha = np.zeros(rgba.shape[:2], np.uint8)
+    corners = (shapely.get_coordinates(sign) - 0.5) * 16
+    cv2.fillConvexPoly(alpha, corners.round().astype(np.int32), 255, cv2.LINE_8, 4)
+    return np.dstack([rgba[..., :3], cv2.GaussianBlur(cv2.erode(alpha, None), (0, 0), 1)])
 
 
 def _sign_on_board(rgba: Array, board_px: Outline, path: Path) -> Outline:

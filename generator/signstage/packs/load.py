@@ -35,7 +35,9 @@ def load_pack(name_or_folder: str | Path) -> Pack:
             own = settings.get(name, SignSettings())
             widths = own.widths_m or FALLBACK.widths_m | file.defaults.widths_m
             paths = sorted(entry.glob("*")) if entry.is_dir() else [entry]
-            faces = tuple(Face(artwork_of_file(p, p.stem.endswith("-board")), widths) for p in paths)
+            faces = tuple(
+                Face(artwork_of_file(p, p.read_bytes(), (), p.stem.endswith("-board")), widths) for p in paths
+            )
             fitting = {
                 key: getattr(own, key) or getattr(file.defaults, key) or getattr(FALLBACK, key)
                 for key in ("lower_edge_m", "mounts", "sheeting")

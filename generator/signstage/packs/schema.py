@@ -1,6 +1,6 @@
 """What `pack.yaml` may hold."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, field_validator
 
@@ -9,6 +9,9 @@ from signstage.documents import OneOrMore, Range, Settings
 FORMAT = 1
 
 Shape = Literal["disc", "triangle", "octagon", "diamond", "square", "rectangle"]
+Lookalike = Literal["billboard", "shop-sign", "logo", "direction-board", "mirror"]
+LOOKALIKES: tuple[Lookalike, ...] = get_args(Lookalike)
+BUILT_IN_MOUNTS = ("pole", "arm", "gantry")
 Widths = Annotated[OneOrMore[Annotated[float, Field(ge=0.05, le=15)]], Field(min_length=1)]
 
 
@@ -58,12 +61,19 @@ class PackFile(Settings):
 
     format: int = Field(FORMAT, description="The version of this file's layout.")
     name: str = Field("", description="Default: the folder's name.")
-    licence: str = ""
-    credit: str = ""
+    extends: str | None = Field(None, description="A built-in pack, or a folder relative to this one.")
+    licence: str = Field("", description="The terms on which the artwork may be used.")
+    credit: str = Field("", description="Who made the artwork.")
     defaults: Defaults = Defaults()
     classes: dict[str, SignSettings] = Field({}, description="Settings by the name of a picture in signs/.")
     distractors: dict[str, SignSettings] = Field(
         {}, description="Settings by the name of a picture in distractors/."
+    )
+    texts: dict[str, Annotated[OneOrMore[str], Field(min_length=1)]] = Field(
+        {}, description="What may stand for each {field} in an SVG's text; 1..40 is any of those numbers."
+    )
+    lookalikes: Annotated[OneOrMore[Lookalike], Field(min_length=1)] | None = Field(
+        None, description="The kinds of generated non-signs that suit this pack; default: all."
     )
 
     @field_validator("format")
