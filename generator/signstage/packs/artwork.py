@@ -12,21 +12,19 @@ from PIL import Image, ImageOps
 
 from signstage.errors import InputError
 from signstage.files import cache_folder, digest, write_atomically
+from signstage.optics.colour import encode_srgb, to_linear
 from signstage.packs import svg
-from signstage.packs.outline import Outline, shape_of, to_unit_width, trace
+from signstage.packs.cutout import Cutout, cut_out, off_white_paper, sign_on_board
+from signstage.packs.outline import Outline, shape_of, simplified, to_unit_width
 from signstage.packs.schema import Shape
 from signstage.pictures import Array, picture_size
 
-DRAWING_VERSION = 2  # part of every key, so that a change here leaves old drawings unused
+DRAWING_VERSION = 3  # part of every key, so that a change here leaves old drawings unused
 SIDE_PX = 512
 CHECK_PX = 96
 SMALLEST_LEVEL_PX = 24
 MAX_BYTES = 50_000_000
-PAPER_LEVEL = 245
 ARTWORK_SUFFIXES = (".svg", ".png", ".webp", ".jpg", ".jpeg")
-
-_LEVELS = np.arange(256, dtype=np.float32) / 255
-LINEAR_OF_SRGB = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
 
 
 @dataclass(frozen=True)
@@ -63,9 +61,11 @@ def artwork_of_file(
     return Artwork(key, path, on_board=on_board, fonts=fonts)
 
 
-def generated_artwork(content: bytes, path: Path, fonts: tuple[Path, ...] = (), *, side_px: int) -> Artwork:
+def generated_artwork(
+    content: bytes, path: Path, fonts: tuple[Path, ...] = (), on_board: bool = False, *, side_px: int
+) -> Artwork:
     """`path` is where the SVG came from, for messages."""
-    return replace(artwork_of_file(path, content, fonts), generated=content, side_px=side_px)
+    return replace(artwork_of_file(path, content, fonts, on_board), generated=content, side_px=side_px)
 
 
 @cache
@@ -74,16 +74,11 @@ def _font_key(path: Path, _modified_ns: int) -> str:
 
 
 def check_artwork(artwork: Artwork) -> None:
-    """Raise what drawing it would raise, in a small part of the time."""
-    if artwork.on_board:
-        drawing(artwork)
-    elif not _cache_path(artwork).exists():
-        _read_rgba(artwork, CHECK_PX)
-
-
-def to_srgb(linear_rgb: Array) -> Array:
-    """The nearest 8-bit values."""
-    return np.searchsorted((LINEAR_OF_SRGB[1:] + LINEAR_OF_SRGB[:-1]) / 2, linear_rgb).astype(np.uint8)
+    """Raise what drawing it would raise, in a small part of the time, and only once."""
+    passed = _cache_path(artwork).with_suffix(".ok")
+    if not passed.exists():
+        _plate_and_sign(artwork, artwork.side_px if artwork.on_board else CHECK_PX)
+        passed.touch()
 
 
 @lru_cache(maxsize=4096)
@@ -100,6 +95,10 @@ def level(artwork: Artwork, width_px: int) -> Array:
         return cv2.imdecode(stored[f"png{width_px}"], cv2.IMREAD_UNCHANGED)
 
 
+def to_srgb(linear_rgb: Array) -> Array:
+    return cv2.convertScaleAbs(encode_srgb(linear_rgb), alpha=255)
+
+
 def _cache_path(artwork: Artwork) -> Path:
     return cache_folder("faces") / f"{artwork.key}.npz"
 
@@ -113,20 +112,32 @@ def _stored(artwork: Artwork) -> Path:
     return path
 
 
-def _draw(artwork: Artwork) -> dict[str, Array]:
-    rgba = _read_rgba(artwork, artwork.side_px)
-    outline_px = trace(rgba[..., 3] / 255)
-    if outline_px.is_empty:
+def _plate_and_sign(artwork: Artwork, side_px: int) -> tuple[Cutout, Outline, Outline]:
+    """The picture, and in its pixels the plate's outline and the sign's."""
+    cutout = cut_out(read_rgba(artwork, side_px)[0])
+    if not cutout.plates_px:
         raise InputError(f"{artwork.path}: only hairlines are drawn; give the sign a fill")
+    plate_px = simplified(shapely.union_all(cutout.plates_px))
+    if not artwork.on_board:
+        return cutout, plate_px, plate_px
+    if (sign_px := sign_on_board(cutout)) is None:
+        raise InputError(
+            f"{artwork.path}: no sign stands out from a plain board; leave a margin of one colour round the "
+            "sign, or take '-board' off the name"
+        )
+    return cutout, plate_px, simplified(sign_px)
+
+
+def _draw(artwork: Artwork) -> dict[str, Array]:
+    cutout, outline_px, sign_px = _plate_and_sign(artwork, artwork.side_px)
     bounds_px = outline_px.bounds
-    sign_px = _sign_on_board(rgba, outline_px, artwork.path) if artwork.on_board else outline_px
     arrays = {
         "outline": np.frombuffer(to_unit_width(outline_px, bounds_px).wkb, np.uint8),
         "sign": np.frombuffer(to_unit_width(sign_px, bounds_px).wkb, np.uint8),
         "shape": np.array(shape_of(sign_px)),
     }
-    rgb, widths_px = _crop(_bleed(rgba), bounds_px), []
-    linear = cv2.LUT(rgb, LINEAR_OF_SRGB)
+    rgb, widths_px = _crop(cutout.rgb, bounds_px), []
+    linear = to_linear(rgb)
     while True:
         widths_px.append(rgb.shape[1])
         arrays[f"png{rgb.shape[1]}"] = cv2.imencode(".png", rgb)[1]
@@ -137,8 +148,8 @@ def _draw(artwork: Artwork) -> dict[str, Array]:
         rgb = to_srgb(linear)
 
 
-def _read_rgba(artwork: Artwork, side_px: int) -> Array:
-    """Cropped to what is drawn, which is about `side_px` across."""
+def read_rgba(artwork: Artwork, side_px: int) -> tuple[Array, int]:
+    """What is drawn, about `side_px` across, and the width in those pixels of the page that it is on."""
     content = artwork.generated or read_limited(artwork.path)
     if artwork.path.suffix.lower() == ".svg":
         page = svg.rasterise(content, artwork.path, side_px, artwork.fonts)
@@ -147,7 +158,7 @@ def _read_rgba(artwork: Artwork, side_px: int) -> Array:
     if page.getchannel("A").getextrema()[1] < 160:
         raise InputError(f"{artwork.path}: nothing solid is drawn; put the sign on the page, with a fill")
     rgba = np.array(page.crop(page.getbbox()))
-    return rgba if artwork.generated or artwork.on_board else _off_white_paper(rgba)
+    return rgba if artwork.generated or artwork.on_board else off_white_paper(rgba), page.width
 
 
 def _read_bitmap(content: bytes, path: Path, side_px: int) -> Image.Image:
@@ -163,49 +174,6 @@ def _read_bitmap(content: bytes, path: Path, side_px: int) -> Image.Image:
     scale = min(side_px / (image.width * image.height) ** 0.5, svg.MAX_PAGE_PX / max(image.size))
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
     return image.resize(size, Image.Resampling.BICUBIC)
-
-
-def _off_white_paper(rgba: Array) -> Array:
-    """A sign saved without transparency lies on white, which is no part of it."""
-    if min(rgba.shape[:2]) < 8 or rgba[[1, 1, -2, -2], [1, -2, 1, -2]].min() < PAPER_LEVEL:
-        return rgba
-    pieces = shapely.get_parts(trace((rgba[..., :3].min(axis=2) < PAPER_LEVEL - 30).astype(float)))
-    sign = shapely.convex_hull(shapely.multipolygons(pieces))
-    if not any(shapely.Polygon(piece.exterior).area > 0.95 * sign.area > 0 for piece in pieces):
-        return rgba  # a white plate with a legend
-    alpha = np.zeros(rgba.shape[:2], np.uint8)
-    corners = (shapely.get_coordinates(sign) - 0.5) * 16
-    cv2.fillConvexPoly(alpha, corners.round().astype(np.int32), 255, cv2.LINE_8, 4)
-    return np.dstack([rgba[..., :3], cv2.GaussianBlur(cv2.erode(alpha, None), (0, 0), 1)])
-
-
-def _sign_on_board(rgba: Array, board_px: Outline, path: Path) -> Outline:
-    """The largest piece that the board's own colour surrounds."""
-    left, _, right, _ = board_px.bounds
-    margin = shapely.get_coordinates(board_px.convex_hull.buffer(-0.04 * (right - left)).segmentize(8))
-    columns, rows = margin.astype(int).T
-    colour = np.median(rgba[rows, columns, :3], axis=0)
-    differs = (np.abs(rgba[..., :3] - colour).max(axis=2) > 40) & (rgba[..., 3] == 255)
-    pieces = [shapely.Polygon(piece.exterior) for piece in shapely.get_parts(trace(differs.astype(float)))]
-    inside = [piece for piece in pieces if 0.1 < piece.area / board_px.area < 0.85]
-    if not inside:
-        raise InputError(
-            f"{path}: no sign stands out from a plain board; leave a margin of one colour round the sign, "
-            "or take '-board' off the name"
-        )
-    return max(inside, key=lambda piece: piece.area)
-
-
-def _bleed(rgba: Array) -> Array:
-    """RGB in which clear pixels take the nearest solid colour, so that filtering leaves no dark fringe."""
-    clear = rgba[..., 3] < 128
-    if not clear.any():
-        return rgba[..., :3].copy()
-    _, nearest = cv2.distanceTransformWithLabels(
-        clear.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    packed = np.ascontiguousarray(rgba).view(np.uint32)[..., 0]
-    return cv2.cvtColor(packed[~clear][nearest - 1][..., None].view(np.uint8), cv2.COLOR_RGBA2RGB)
 
 
 def _crop(rgb: Array, bounds_px: tuple[float, float, float, float]) -> Array:

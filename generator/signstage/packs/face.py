@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import cv2
 
-from signstage.packs.artwork import LINEAR_OF_SRGB, Artwork, drawing, level
+from signstage.optics.colour import to_linear
+from signstage.packs.artwork import Artwork, drawing, level
 from signstage.packs.outline import Outline
 from signstage.packs.schema import Shape
 from signstage.pictures import Array
@@ -17,6 +18,7 @@ class Face:
 
     artwork: Artwork
     sign_widths_m: tuple[float, ...] | Mapping[Shape, tuple[float, ...]] = field(hash=False)
+    is_template: bool = False  # `SignClass.pick_face` fills in its text
 
     @property
     def key(self) -> str:
@@ -57,6 +59,6 @@ class Face:
         """Float32 linear RGB over the outline's bounds, top row first; colours run on past the outline."""
         widths_px = drawing(self.artwork).level_widths_px
         source_px = min((w for w in widths_px if w >= 1.4 * width_px), default=widths_px[0])
-        linear = cv2.LUT(level(self.artwork, source_px), LINEAR_OF_SRGB)
+        linear = to_linear(level(self.artwork, source_px))
         filtering = cv2.INTER_AREA if source_px >= width_px else cv2.INTER_LINEAR
         return cv2.resize(linear, (width_px, max(1, round(width_px * self.aspect))), interpolation=filtering)

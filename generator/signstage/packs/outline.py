@@ -11,8 +11,7 @@ from signstage.pictures import Array
 Outline = Polygon | MultiPolygon
 
 TOLERANCE = 0.002  # of the width
-SPECK_SHARE = 0.001  # of the largest piece's area
-HAIRLINE = 0.004  # of the width: a thinner hole is a seam between two shapes of the drawing
+SPECK_PX = 1.5
 
 _UNIT_SHAPES: tuple[tuple[Shape, Polygon], ...] = (
     ("disc", Point(0.5, 0.5).buffer(0.5)),
@@ -24,26 +23,19 @@ _UNIT_SHAPES: tuple[tuple[Shape, Polygon], ...] = (
 )
 
 
-def trace(coverage: Array) -> Outline:
-    """Where coverage (0 to 1) is over a half, in pixels, y down; the first pixel spans 0 to 1."""
+def trace(coverage: Array) -> list[Polygon]:
+    """The pieces where coverage (0 to 1) is over a half, in pixels, y down; the first pixel spans 0 to 1."""
     contours = contourpy.contour_generator(z=np.pad(coverage, 1), fill_type="OuterOffset")
     pieces = []
     for points, offsets in zip(*contours.filled(0.5, 2), strict=True):
         shell, *holes = np.split(points - 0.5, offsets[1:-1])
-        pieces.append((Polygon(shell), [Polygon(hole) for hole in holes]))
-    if not pieces:
-        return Polygon()
-    least_area = SPECK_SHARE * max(shell.area for shell, _ in pieces)
-    pieces = [(shell, holes) for shell, holes in pieces if shell.area > least_area]
-    left, _, right, _ = shapely.total_bounds([shell for shell, _ in pieces])
+        if np.ptp(shell, axis=0).min() > SPECK_PX:
+            pieces.append(Polygon(shell, holes).simplify(0.05, preserve_topology=False))
+    return [piece for piece in shapely.get_parts(pieces or [None]) if not piece.is_empty]
 
-    def is_real(hole: Polygon) -> bool:
-        return hole.area > least_area / 4 and 2 * hole.area / hole.length > HAIRLINE * (right - left)
 
-    solids = [Polygon(shell.exterior, [h.exterior for h in holes if is_real(h)]) for shell, holes in pieces]
-    # Simplifying first and last keeps the union quick, and drops the vertex at which each ring starts.
-    whole = shapely.union_all(shapely.make_valid(shapely.simplify(solids, 0.05), method="structure"))
-    return whole.simplify(TOLERANCE * (right - left))
+def simplified(outline_px: Outline) -> Outline:
+    return outline_px.simplify(TOLERANCE * (outline_px.bounds[2] - outline_px.bounds[0]))
 
 
 def to_unit_width(outline: Outline, bounds_px: tuple[float, float, float, float]) -> Outline:
