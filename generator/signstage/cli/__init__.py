@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from signstage.cli import pack
 from signstage.errors import SignstageError
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(pack.app, name="pack")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Where things are in a pack's folder, and in the packs that it extends."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -100,3 +101,9 @@ def is_on_board(picture: Path, variants: list[Path]) -> bool:
     """Beside a plain variant only: `guide-board.svg` alone is a class, not a sign on a backing board."""
     on_board = [variant.stem.lower().endswith(BOARD_SUFFIX) for variant in variants]
     return on_board[variants.index(picture)] and not all(on_board)
+
+
+def relative(path: Path, start: Path) -> str:
+    """As `extends` spells a folder. The dot keeps it apart from a built-in name."""
+    steps = Path(os.path.relpath(path, start.resolve())).as_posix()
+    return steps if "/" in steps or steps == ".." else f"./{steps}"

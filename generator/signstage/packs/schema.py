@@ -1,6 +1,7 @@
 """What `pack.yaml` may hold."""
 
-from typing import Annotated, Literal, get_args
+import json
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, field_validator
 
@@ -98,3 +99,25 @@ FALLBACK = Defaults(
     },
 )
 """For whatever no pack says."""
+
+
+def json_schema() -> str:
+    """For editors. It is as lenient as the reader: a lone item for a list, bare numbers for names."""
+
+    def lenient(part: Any) -> Any:
+        if isinstance(part, list):
+            return [*map(lenient, part)]
+        if not isinstance(part, dict):
+            return part
+        part = {key: value if key == "default" else lenient(value) for key, value in part.items()}
+        kind = part.get("type")
+        if kind == "array":
+            return {"anyOf": [part, part.get("items") or part["prefixItems"][0]]} | (
+                {"description": part["description"]} if "description" in part else {}
+            )
+        if kind == "object":
+            is_weights = part["additionalProperties"] == {"minimum": 0, "type": "number"}
+            return part | {"type": ["object", "null", *(("array", "string") if is_weights else ())]}
+        return part | {"type": ["string", "number", "boolean"]} if kind == "string" else part
+
+    return json.dumps(lenient(PackFile.model_json_schema()), indent=1) + "\n"
