@@ -62,3 +62,36 @@ classes:  # Named by MUTCD code.
   S1-1: {widths_m: [0.76, 0.91], mounts: {pole: 1}, aliases: [school]}
   M1-1: {widths_m: [0.61, 0.91], aliases: [interstate route]}
   M1-4: {widths_m: [0.61, 0.91], aliases: [us route]}
+  # Their text is made up from the lists below.
+  E1-1: {widths_m: [3.0, 4.0, 5.0], mounts: {pole: 1, gantry: 3}, aliases: [freeway guide]}
+  E5-1: {widths_m: [1.83], mounts: {pole: 1}, aliases: [exit gore]}
+  D1-1: {widths_m: [1.5, 1.83, 2.4], mounts: {pole: 5, arm: 1}, aliases: [destination]}
+  D3-1: {widths_m: [0.76, 1.07, 1.8], lower_edge_m: [2.4, 3.4], mounts: {pole: 3, arm: 2}, aliases: [street name]}
+  R7-108: {widths_m: [0.3, 0.46], lower_edge_m: [2.0, 2.8], mounts: {pole: 1}, aliases: [parking plate]}
+lookalikes: [billboard, shop-sign, logo, mirror]  # direction boards are classes here
+texts:
+  place: ["{stem}{ending}", "{stem}{ending}", "{stem} {feature}", Downtown, Airport, "New {stem}{ending}"]
+  stem: [Ash, Bridge, Clay, Elm, Fair, Glen, Green, Hart, King, Lake, Mill, Oak, Red, Spring, Stan, West, Wood]
+  ending: [ton, ville, field, wood, ford, burg, dale, land, port, mont]
+  feature: [City, Park, Falls, Hills, Beach, Valley]
+  street: [Main, Park, Market, Pine, Cedar, Union, Lincoln, Madison, Jackson, Mission, Canal, Grand, 1st, 2nd,
+           3rd, "{ordinal}th", "{ordinal}th", "{stem}", "{stem}{ending}"]
+  ordinal: [4..20, 24..30, 44..50]
+  kind: [St, St, Ave, Ave, Rd, Blvd, Dr, Pl]
+  road: ["{street} {kind}", "{street} {kind}", "{quarter} {street} {kind}"]
+  quarter: [N, S, E, W]
+  compass: [North, South, East, West]
+  ahead: [1/4 MILE, 1/2 MILE, 1 MILE, 2 MILES, NEXT RIGHT, NEXT EXIT]
+  route: [5..99, 5..99, 205..895]
+  exit: [1..99, 100..420]
+  miles: [2..30, 31..240]
+  block: 1..99
+  attraction: [State Park, Museum, Trail, Historic Site]
+  service: [Gas, Food, Lodging, Hospital, Rest Area, Camping]
+  hours: 1..4
+  period: ["{morning}AM - {evening}PM", "{morning}AM TO {evening}PM", "{morning}:30AM - NOON"]
+  morning: 6..11
+  evening: 1..9
+  days: [Mon - Fri, Mon - Sat, Except Sunday, Tuesday, Thursday, School Days]
+  ban: [Parking, Parking, Standing, Stopping]
+  zone: [Bus Stop, Fire Lane, Tow Away, Loading]

@@ -19,7 +19,7 @@ from signstage.packs.outline import Outline, shape_of, simplified, to_unit_width
 from signstage.packs.schema import Shape
 from signstage.pictures import Array, picture_size
 
-DRAWING_VERSION = 3  # part of every key, so that a change here leaves old drawings unused
+DRAWING_VERSION = 4  # part of every key, so that a change here leaves old drawings unused
 SIDE_PX = 512
 CHECK_PX = 96
 SMALLEST_LEVEL_PX = 24

@@ -12,6 +12,7 @@ from signstage.pictures import Array
 
 CAPTION_SHARE = 0.03  # of the largest plate's area: a smaller loose piece is lettering beside the sign
 RIM_SHARE = 0.04  # of the width: a long gap that is thinner is bare sheeting inside an edge line
+PINHOLE_SHARE = 0.007  # of the width: the radius of the smallest hole that is meant
 PAPER_LEVEL = 245
 BOARD_CONTRAST = 40  # levels
 
@@ -71,8 +72,8 @@ def _pierced(shell: Polygon, pieces: list[Polygon]) -> Polygon:
     [body] = [piece for piece in pieces if piece.intersects(shell.exterior)][:1]
     holes = []
     for hole in map(Polygon, body.interiors):
-        is_sliver = hole.length**2 > 40 * hole.area and 2 * hole.area / hole.length < RIM_SHARE * width_px
-        if not is_sliver and hole.area > (0.01 * width_px) ** 2 and not hole.contains(pieces).any():
+        least_share = RIM_SHARE if hole.length**2 > 30 * hole.area else PINHOLE_SHARE
+        if 2 * hole.area / hole.length > least_share * width_px and not hole.contains(pieces).any():
             holes.append(hole.exterior)
     return Polygon(shell.exterior, holes)
 
