@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from signstage.cli import pack
+from signstage.cli import data, exam, pack, plates, render, train
 from signstage.errors import SignstageError
 
 app = typer.Typer(
@@ -16,7 +16,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(render.render)
+app.command()(render.preview)
+app.add_typer(plates.app, name="plates")
 app.add_typer(pack.app, name="pack")
+app.add_typer(data.app, name="data")
+app.command()(train.train)
+app.command("eval")(exam.evaluate)
+app.command()(exam.compare)
+app.command()(train.export)
 
 
 def main() -> None:

@@ -33,8 +33,8 @@ class Index:
     def record_removal(self, name: str) -> None:
         self._append({"removed": name})
 
-    def record_source(self, key: str, **about: Any) -> None:
-        self._append({"source": key, **about})
+    def record_source(self, key: str, about: Record) -> None:
+        self._append(about | {"source": key})
 
     def _append(self, record: Record) -> None:
         # The line break comes first, so that a line torn by a kill spoils no other.
@@ -67,6 +67,10 @@ class Index:
 
 def has_index(folder: Path) -> bool:
     return (folder / INDEX_FILE).is_file()
+
+
+def timeline_path(folder: Path, video_key: str) -> Path:
+    return folder / "timelines" / f"{video_key}.json"
 
 
 def start_index(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """A plate's files on disk, and how they become a `Plate`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,13 @@ class PlateRef:
     @property
     def digest(self) -> str:
         return digest(" ".join(self.file_digests))
+
+
+def describe(name: str, folder: Path, image_file: str, digests: Sequence[str], meta: PlateMeta) -> PlateRef:
+    image, mask, depth, of_meta = digests
+    label_names = tuple(sorted({label.name for label in meta.labels}))
+    about = meta.night, meta.wet, label_names, meta.drive, meta.perceptual_hash, meta.time_s
+    return PlateRef(name, folder, image_file, (image, mask, depth, of_meta), *about)
 
 
 def sidecar_path(library: Path, kind: str, name: str) -> Path:

@@ -1,49 +1,97 @@
 """Whatever a recipe names under `plates`, as a list of plates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from signstage.errors import InputError
-from signstage.files import digest
-from signstage.pictures import is_picture, picture_size
+from signstage.files import cache_folder, digest
+from signstage.pictures import picture_size
+from signstage.plates.adding import add_footage
+from signstage.plates.footage import Footage, find_footage, is_library
+from signstage.plates.heads import HEADS_FILE
 from signstage.plates.index import has_index, read_index
-from signstage.plates.library import PlateRef, read_file, sidecar_path
+from signstage.plates.intake import Options
+from signstage.plates.keep_away import away_from
+from signstage.plates.library import PlateRef, describe, read_file
 from signstage.plates.plate import PlateMeta
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_meta
+from signstage.plates.video import is_video
+from signstage.progress import say
 
 
 def open_plates(
     sources: Sequence[Path], *, analyse: bool = True, keep_away: Sequence[Path] = ()
 ) -> list[PlateRef]:
-    """The plates of libraries, image folders, single files, videos and labelled sets, in a fixed order."""
-    refs = []
-    for source in (path.resolve() for path in sources):
-        if not source.exists():
-            raise InputError(f"{source}: no such file or folder; check the path")
-        if has_index(source):
-            found = [ref for _, ref in sorted(read_index(source).plates.items())]
-        elif any((source / kind).is_dir() for kind in SIDECAR_SUFFIXES):
-            found = [_handmade(source, p) for p in sorted((source / "images").rglob("*")) if is_picture(p)]
-        else:
-            found = [_bare(p) for p in (source, *sorted(source.rglob("*"))) if is_picture(p)]
-        if not found:
-            raise InputError(f"{source}: no plates here; name a folder of images, a video or a library")
-        refs += found
-    return refs
+    """The plates of libraries, image folders, single files, videos and labelled sets, in a fixed order.
+
+    Raw footage is analysed once, into a cached library, unless `analyse` is off. `keep_away` names
+    validation and exam sets: plates filmed near their frames are left out.
+    """
+    refs = [
+        ref for source in dict.fromkeys(path.resolve() for path in sources) for ref in _open(source, analyse)
+    ]
+    if not keep_away:
+        return refs
+    kept = away_from(refs, keep_away)
+    if not kept:
+        raise InputError(
+            f"{keep_away[0]}: every plate was filmed next to one of these frames; add footage of other drives"
+        )
+    if len(kept) < len(refs):
+        say(f"left out {len(refs) - len(kept)} plates that were filmed next to validation or exam frames")
+    return kept
 
 
-def _handmade(library: Path, image: Path) -> PlateRef:
-    name = image.relative_to(library / "images").with_suffix("").as_posix()
-    paths = [image, *(sidecar_path(library, kind, name) for kind in SIDECAR_SUFFIXES)]
-    a, b, c, d = (digest(read_file(path)) if path.exists() else "" for path in paths)
-    meta = decode_meta(paths[3], read_file(paths[3])) if d else PlateMeta()
-    names = tuple(sorted({label.name for label in meta.labels}))
-    file = image.relative_to(library).as_posix()
-    return PlateRef(name, library, file, (a, b, c, d), meta.night, meta.wet, names, meta.drive or name)
+def _open(source: Path, analyse: bool) -> list[PlateRef]:
+    if has_index(source):
+        plates = read_index(source).plates
+        if not plates:
+            raise InputError(f"{source}: this library has no plates yet; fill it with: signstage plates add")
+        return [plates[name] for name in sorted(plates)]
+    footage = find_footage(source)
+    if is_library(source):
+        return [_handmade(source, item) for item in footage]
+    if analyse:
+        return _cached(source, footage, analyse=True)
+    videos = [item for item in footage if is_video(item.path)]
+    stills = [_bare(item) for item in footage if not is_video(item.path)]
+    return stills + (_cached(source, videos, analyse=False) if videos else [])
 
 
-def _bare(image: Path) -> PlateRef:
-    content = read_file(image)
-    picture_size(image, content)
-    digests = digest(content), "", "", ""
-    return PlateRef(image.stem, image.parent, image.name, digests, drive=image.stem, bare_meta=PlateMeta())
+def _cached(source: Path, footage: list[Footage], *, analyse: bool) -> list[PlateRef]:
+    version = digest(HEADS_FILE.read_bytes()) if analyse else "bare"
+    library = cache_folder("plates") / f"{source.stem[:40]}-{digest(f'{source!r} {version}')[:12]}"
+    outcome = add_footage(footage, library, Options(analyse=analyse), cached=True)
+    if outcome.added or outcome.set_aside:
+        say(f"{source}: {outcome.summary()}; cached in {library}")
+    if not outcome.plates:
+        raise InputError(
+            f"{source}: no frame here is a usable driver's view; see why with: signstage plates probe {source}"
+        )
+    return [outcome.plates[name] for name in sorted(outcome.plates)]
+
+
+def _handmade(library: Path, item: Footage) -> PlateRef:
+    files = {kind: read_file(path) for kind, path in item.sidecars.items()}
+    meta = decode_meta(item.sidecars["meta"], files["meta"]) if "meta" in files else PlateMeta()
+    digests = [
+        _picture_digest(item.path),
+        *(digest(files[k]) if k in files else "" for k in SIDECAR_SUFFIXES),
+    ]
+    ref = describe(item.name, library, item.path.relative_to(library).as_posix(), digests, meta)
+    return replace(ref, drive=meta.drive or item.drive)
+
+
+def _bare(item: Footage) -> PlateRef:
+    if item.sidecars:  # a library inside a folder of footage
+        return _handmade(item.path.parents[item.name.count("/") + 1], item)
+    meta = PlateMeta(drive=item.drive, labels=item.labels or ())
+    digests = _picture_digest(item.path), "", "", digest(meta.model_dump_json())
+    return replace(describe(item.name, item.path.parent, item.path.name, digests, meta), bare_meta=meta)
+
+
+def _picture_digest(path: Path) -> str:
+    content = read_file(path)
+    picture_size(path, content)
+    return digest(content)

@@ -1,0 +1,112 @@
+"""Choosing the plates of a video: the sharpest frame of each stretch, unless the view has not changed."""
+
+import statistics
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from signstage.errors import InputError
+from signstage.likeness import perceptual_hash
+from signstage.pictures import MAX_PIXELS, Array
+from signstage.plates.backbone import require_footage
+from signstage.plates.variety import THUMBNAIL_WIDTH_PX, same_view, sharpness
+
+VIDEO_SUFFIXES = frozenset({".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".ts", ".webm"})
+LOOK_EVERY_S = 0.09
+BLURRED_SHARE = 0.45  # of the usual sharpness lately
+LONGEST_GAP_S = 10.0  # a longer step in the timestamps is a join, not elapsed time
+# A playlist under a video's name would make FFmpeg open other files, or the network.
+DEMUXERS = "avi,matroska,webm,mov,mp4,mpegts,mpeg,h264,hevc"
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")
+
+
+@dataclass
+class Timeline:
+    """What a video shows about ten times a second, so that any frame of it can be placed later."""
+
+    times_s: list[float] = field(default_factory=list)
+    hashes: list[str] = field(default_factory=list)
+    damaged: bool = False
+
+
+def varied_frames(path: Path, every_s: float, timeline: Timeline) -> Iterator[tuple[float, Array]]:
+    """The times and upright RGB pixels of the chosen frames. `timeline` is filled on the way."""
+    recent: deque[float] = deque(maxlen=15)
+    kept = None
+    looks = _looks(path, min(LOOK_EVERY_S, 0.9 * every_s), timeline)
+    for _, stretch in groupby(looks, key=lambda look: (look[0] + 1e-6) // every_s):
+        score, time_s, frame, grey = max(
+            ((sharpness(look[2]), *look) for look in stretch), key=lambda x: x[0]
+        )
+        recent.append(score)
+        if score >= BLURRED_SHARE * statistics.median(recent) and (kept is None or not same_view(kept, grey)):
+            kept = grey
+            yield time_s, _pixels(frame, "rgb24", None)
+    if not timeline.times_s:
+        raise InputError(f"{path}: no frame of this video can be decoded; replace or remove it")
+
+
+def _looks(path: Path, gap_s: float, timeline: Timeline) -> Iterator[tuple[float, Any, Array]]:
+    for time_s, frame in decode(path, timeline):
+        if not timeline.times_s or time_s - timeline.times_s[-1] >= gap_s:
+            grey = _pixels(frame, "gray", THUMBNAIL_WIDTH_PX)
+            timeline.times_s.append(round(time_s, 3))
+            timeline.hashes.append(perceptual_hash(grey))
+            yield time_s, frame, grey
+
+
+def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
+    """Every frame that survives, with its time from the start."""
+    require_footage("av")
+    import av
+
+    try:
+        container = av.open(
+            str(path.resolve()), options={"format_whitelist": DEMUXERS}, metadata_errors="ignore"
+        )
+    except av.FFmpegError as error:
+        raise InputError(f"{path}: not a readable video ({error.strerror}); replace or remove it") from None
+    with container:
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            raise InputError(f"{path}: no video track that can be decoded; replace or remove it")
+        if stream.width * stream.height > MAX_PIXELS:
+            raise InputError(f"{path}: over {MAX_PIXELS // 10**6} megapixels; shrink it")
+        stream.thread_type = "AUTO"
+        usual_step_s = 1 / float(stream.guessed_rate or 25)
+        time_s, last_stamp_s = -usual_step_s, None
+        try:
+            for packet in container.demux(stream):
+                try:
+                    frames = stream.decode(packet)
+                except av.FFmpegError:
+                    timeline.damaged = True
+                    continue
+                for frame in frames:
+                    step_s = 0 if None in (frame.time, last_stamp_s) else frame.time - last_stamp_s
+                    time_s += step_s if 0 < step_s <= LONGEST_GAP_S else usual_step_s
+                    last_stamp_s = frame.time
+                    frame.opaque = float(stream.sample_aspect_ratio or 1)
+                    if frame.is_corrupt:
+                        timeline.damaged = True
+                    else:
+                        yield time_s, frame
+        except av.FFmpegError:
+            timeline.damaged = True
+
+
+def _pixels(frame: Any, layout: str, width_px: int | None) -> Array:
+    """Upright, with square pixels."""
+    shown_width = round(frame.width * frame.opaque)
+    width = width_px or shown_width
+    size = {"width": width, "height": max(2, round(frame.height * width / shown_width))}
+    pixels = frame.to_ndarray(format=layout, interpolation="AREA" if width_px else "BICUBIC", **size)
+    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
