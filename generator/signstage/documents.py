@@ -110,7 +110,9 @@ class Document:
             return self.error((*key, fault["ctx"]["key"]), fault["msg"])
         message = fault["msg"].removeprefix("Value error, ").replace("Input should be", "should be")
         message = re.sub(r" or instance of \w+|, unable to parse .*", "", message)
-        message = message.replace("valid dictionary", "mapping of keys to values").replace("valid tuple", "list")
+        message = message.replace("valid dictionary", "mapping of keys to values").replace(
+            "valid tuple", "list"
+        )
         if isinstance(fault["input"], str) and fault["type"] != "value_error":
             message += f", not '{fault['input']}'"
         name = ".".join(part for part in key if isinstance(part, str))
@@ -138,7 +140,9 @@ def _parse(content: bytes, path: Path) -> Document:
         root = yaml.compose(content, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        fix = "use spaces, not tabs" if "'\\t'" in str(error.problem) else "check indents, brackets and quotes"
+        fix = (
+            "use spaces, not tabs" if "'\\t'" in str(error.problem) else "check indents, brackets and quotes"
+        )
         raise InputError(f"{path}:{line}: not YAML ({error.problem}); {fix}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
@@ -151,7 +155,9 @@ def _parse(content: bytes, path: Path) -> Document:
 
 def _values(node: yaml.Node, key: Key, document: Document) -> Any:
     if len(key) > MAX_DEPTH or len(document.places) > MAX_VALUES:
-        raise document.error(key, f"nested more than {MAX_DEPTH} deep, or over {MAX_VALUES} values; simplify it")
+        raise document.error(
+            key, f"nested more than {MAX_DEPTH} deep, or over {MAX_VALUES} values; simplify it"
+        )
     if isinstance(node, yaml.ScalarNode):
         return None if not node.style and node.value in ("", "~", "null", "Null", "NULL") else node.value
 

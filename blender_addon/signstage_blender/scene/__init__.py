@@ -1,0 +1,1 @@
+"""The Blender scene, kept between frames: one file for each part of it."""

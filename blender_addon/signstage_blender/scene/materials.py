@@ -1,0 +1,71 @@
+"""The surfaces of bodies: bare or painted metal, and printed retroreflective sheeting."""
+
+from typing import Any
+
+import bpy
+
+from ..shot import Body
+from .data import COLOUR_ATTRIBUTE
+from .nodes import Graph, Socket
+
+COVERAGE_PASS = "coverage"
+"""Red is the share of a pixel that bodies cover, and green is that times their depth.
+
+Fog writes to the picture's own alpha, so that cannot say where the surfaces are."""
+RETRO_LOBES = 2
+
+
+def plain_material() -> Any:
+    """One material for every unprinted surface; each object brings its own colour and finish."""
+    material = bpy.data.materials.new("Plain")
+    graph = Graph(material)
+    tint = graph.add("ObjectInfo").outputs["Color"]
+    colour = graph.vector("MULTIPLY", tint, graph.out("VertexColor", layer_name=COLOUR_ATTRIBUTE))
+    _finish(graph, _surface(graph, colour))
+    return material
+
+
+class Print:
+    """The face of one sign."""
+
+    def __init__(self) -> None:
+        self._material = bpy.data.materials.new("Print")
+        self._material.cycles.use_bump_map_correction = False  # it would dim the turned normals below
+        graph = Graph(self._material)
+        self._picture = graph.add("TexImage", extension="EXTEND")
+        colour = self._picture.outputs["Color"]
+        shader = _surface(graph, colour)
+
+        # A mirror lobe about the direction to the viewer sends light back where it came from.
+        geometry = graph.add("NewGeometry").outputs
+        entrance = graph.vector("DOT_PRODUCT", geometry["Incoming"], geometry["Normal"])
+        returned = graph.vector("MULTIPLY", colour, graph.math("MULTIPLY", entrance, entrance))
+        self._lobes = []
+        for _ in range(RETRO_LOBES):
+            lobe = graph.add(
+                "BsdfAnisotropic", {"Color": returned, "Normal": geometry["Incoming"]}, distribution="GGX"
+            )
+            weight = graph.add("MixShader", {2: lobe.outputs[0]})
+            shader = graph.plus(shader, weight.outputs[0])
+            self._lobes.append((weight.inputs[0], lobe.inputs["Roughness"]))
+        _finish(graph, shader)
+
+    def show(self, body: Body, image: Any) -> Any:
+        self._picture.image = image
+        lobes = body.retro_lobes or ((0.0, 0.25),) * RETRO_LOBES
+        for (weight, roughness), (share, alpha) in zip(self._lobes, lobes, strict=True):
+            weight.default_value, roughness.default_value = share, alpha**0.5
+        return self._material
+
+
+def _surface(graph: Graph, colour: Socket) -> Socket:
+    finish = graph.add("Attribute", attribute_type="OBJECT", attribute_name="finish").outputs["Vector"]
+    roughness, gloss, _ = graph.add("SeparateXYZ", {0: finish}).outputs
+    mirror = graph.out("BsdfAnisotropic", {"Color": (1, 1, 1), "Roughness": roughness}, distribution="GGX")
+    return graph.mix(gloss, graph.out("BsdfDiffuse", {"Color": colour}), mirror)
+
+
+def _finish(graph: Graph, shader: Socket) -> None:
+    graph.add("OutputMaterial", {"Surface": shader})
+    depth_m = graph.add("SeparateXYZ", {0: graph.add("NewGeometry").outputs["Position"]}).outputs["Y"]
+    graph.add("OutputAOV", {"Color": graph.out("CombineXYZ", {0: 1.0, 1: depth_m})}, aov_name=COVERAGE_PASS)

@@ -1,0 +1,113 @@
+"""Traced windows, gathered and laid on the plate in linear light."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+
+from signstage.labels.view import View
+from signstage.optics.blur import gaussian
+from signstage.optics.finish import Finish, finished
+from signstage.optics.grids import Rect, resampled
+from signstage.optics.noise import grain
+from signstage.pictures import Array
+from signstage.run.blender import Traced
+from signstage_blender.shot import BLACK, Air, Window
+
+
+@dataclass(frozen=True)
+class Bodies:
+    """Signs and mounts over the whole plate. Only `rects` hold anything."""
+
+    rgba: Array  # premultiplied; alpha is surface coverage alone
+    depth_m: Array
+    rects: Sequence[Rect]
+
+
+def _gathered(view: View, windows: Sequence[Window], pictures: Sequence[Array]) -> tuple[Array, list[Rect]]:
+    """Windows on one canvas of the plate's size, through the plate's lens. Untouched memory costs nothing."""
+    site = view.site
+    rects = [
+        Rect(w.left_px, w.top_px, w.left_px + w.columns * w.column_px, w.top_px + w.rows) for w in windows
+    ]
+    extent = site.frame if site.lens.lens is None else Rect.around(view.frame.bounds, 2)
+    canvas = np.zeros((extent.height, extent.width, pictures[0].shape[2]), np.float32)
+    for rect, picture in zip(rects, pictures, strict=True):
+        if picture.shape[1] != rect.width:
+            picture = cv2.resize(picture, (rect.width, rect.height))
+        inside = rect.within(extent)
+        if inside.area:
+            canvas[inside.relative_to(extent).index] = picture[inside.relative_to(rect).index]
+    if site.lens.lens is None:
+        return canvas, [rect.within(extent) for rect in rects if rect.within(extent).area]
+    bent = np.zeros((site.frame.height, site.frame.width, canvas.shape[2]), np.float32)
+    rects = [view.on_plate(shapely.box(*Rect.around(rect, 1)) & view.frame) for rect in rects]
+    rects = [rect for rect in rects if rect.area]
+    for rect in rects:
+        bent[rect.index] = resampled(canvas, lambda points: site.lens.to_pinhole(points) - extent[:2], rect)
+    return bent, rects
+
+
+def gather_bodies(
+    view: View, windows: Sequence[Window], traced: Sequence[Traced], air: Air | None, hide: bool
+) -> Bodies:
+    """`hide` takes out what the plate has in front, for windows that were traced without it."""
+    airlight = np.array(air.airlight if air else BLACK, np.float32)
+    layers = []
+    for window in traced:
+        coverage = window.coverage[..., None]
+        # The rest of each pixel looked into endless fog. The plate brings its own.
+        layers.append(
+            np.dstack([np.where(coverage > 0, window.rgb - (1 - coverage) * airlight, 0), coverage])
+        )
+    rgba, rects = _gathered(view, windows, layers)
+    summed_m = _gathered(view, windows, [(window.depth_m * window.coverage)[..., None] for window in traced])[
+        0
+    ]
+    depth_m = np.zeros(rgba.shape[:2], np.float32)
+    for rect in rects:
+        depth_m[rect.index] = summed_m[rect.index][..., 0] / np.maximum(rgba[rect.index][..., 3], 1e-6)
+    for rect in rects if hide else ():
+        rgba[rect.index][view.site.occluder_depth_m(rect) < depth_m[rect.index]] = 0
+    return Bodies(rgba, depth_m, rects)
+
+
+def _blurred(canvas: Array, rects: Sequence[Rect], blur_px: float) -> list[tuple[Rect, Array]]:
+    frame, reach_px = Rect(0, 0, canvas.shape[1], canvas.shape[0]), 2.5 * blur_px
+    blurred = []
+    for rect in rects:
+        spread = Rect.around(rect, reach_px).within(frame)
+        read = Rect.around(spread, reach_px).within(frame)
+        blurred.append((spread, gaussian(canvas[read.index], blur_px)[spread.relative_to(read).index]))
+    return blurred
+
+
+def _replace_all(linear: Array, patches: list[tuple[Rect, Array]]) -> None:
+    """Patches are all worked out before any is written, so those that overlap do not count twice."""
+    for rect, patch in patches:
+        linear[rect.index] = patch
+
+
+def cast_shadows(
+    linear: Array, view: View, windows: Sequence[Window], traced: Sequence[Traced], finish: Finish
+) -> None:
+    if not windows:
+        return
+    darkness, rects = _gathered(view, windows, [np.clip(1 - window.rgb, 0, 1) for window in traced])
+    black = np.array(finish.black, np.float32)
+    patches = []
+    for rect, lost in _blurred(darkness, rects, finish.blur_px):
+        lit = linear[rect.index]
+        patches.append((rect, lit - np.maximum(lit - black, 0) * lost * view.site.ground(rect)[..., None]))
+    _replace_all(linear, patches)
+
+
+def lay_bodies(linear: Array, bodies: Bodies, finish: Finish, seed: int) -> None:
+    noise = grain(np.random.default_rng([seed, 1]), *linear.shape[:2])
+    patches = []
+    for rect, rgba in _blurred(bodies.rgba, bodies.rects, finish.blur_px):
+        layer = finished(rgba[..., :3], rgba[..., 3], finish, noise[rect.index])
+        patches.append((rect, layer + linear[rect.index] * (1 - rgba[..., 3:])))
+    _replace_all(linear, patches)

@@ -1,0 +1,42 @@
+"""What can still be seen of a filmed frame once weather is on it."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from signstage.composite.filmed import lighting, transmittance
+from signstage.optics.air import CONTRAST_THRESHOLD
+from signstage.optics.colour import encode_srgb, luminance
+from signstage.optics.grids import Rect
+from signstage.pictures import Array, BoxXyxy
+from signstage.plan.site import Site
+from signstage.plan.weather import Weather
+
+MID_GREY = 0.3
+FAINTEST_LEVELS = 4  # of 255, between black and mid grey
+
+
+def hidden_pixels(site: Site, weather: Weather) -> Array:
+    """Past the visibility, or so dark or veiled that black and grey come out alike."""
+    passing, gain = transmittance(site, weather), lighting(site, weather)
+    shape = site.camera.height_px, site.camera.width_px
+    if passing is None and gain is None:
+        return np.zeros(shape, bool)
+    passing = np.ones(shape, np.float32) if passing is None else passing
+    veil = (1 - passing) * (float(luminance(np.array(weather.air.airlight))) if weather.air else 0)
+    grey = MID_GREY * passing * (1 if gain is None else cv2.cvtColor(gain, cv2.COLOR_RGB2GRAY))
+    return (passing < CONTRAST_THRESHOLD) | (
+        encode_srgb(veil + grey) - encode_srgb(veil) < FAINTEST_LEVELS / 255
+    )
+
+
+def still_visible(
+    site: Site, weather: Weather, boxes_xyxy: Sequence[BoxXyxy], hidden: Array | None = None
+) -> list[bool]:
+    """An object keeps its box while a third of the box shows: the rest may be background, or sky."""
+    if not len(boxes_xyxy):
+        return []
+    hidden = hidden_pixels(site, weather) if hidden is None else hidden
+    rects = [Rect.around(box).within(site.frame) for box in boxes_xyxy]
+    return [rect.area > 0 and bool(hidden[rect.index].mean() < 2 / 3) for rect in rects]

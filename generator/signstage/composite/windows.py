@@ -1,0 +1,102 @@
+"""The few rectangles of a frame in which rays tell something new."""
+
+import math
+
+import numpy as np
+import shapely
+
+from signstage.labels.silhouettes import hull
+from signstage.optics.blur import confusion_px
+from signstage.optics.grids import Rect
+from signstage.pictures import Array
+from signstage.plan.frame import FramePlan
+from signstage_blender.shot import Layer, Light, Window
+
+CALL_COST_RAYS = 4000  # starting a render takes as long as tracing this many
+SMALLEST_PX = 4  # Blender's least resolution
+MOUNT_SAMPLE_SHARE = 1 / 4  # plain metal needs few rays, and its edges are blurred afterwards
+SHADOW_SAMPLE_SHARE = 1 / 2
+# Seen from a car, a shadow is a pixel or two tall and many wide, so only its columns are thinned.
+SHADOW_COLUMN_PX = 2
+NEAREST_SHADOW_M = 1.0
+
+
+def body_windows(plan: FramePlan) -> list[Window]:
+    """Mounts first: where windows overlap, the later one is kept."""
+    shot, frame = plan.shot, Rect.around(plan.view.frame.bounds, 2)
+    signs, mounts = [], []
+    for item in plan.placed:
+        blur_px = float(confusion_px(shot.camera, item.solid.vertices_m[:, 1]).max()) / 2
+        if item.part.sign is None:
+            mounts.append(hull(item.solid.points_px).buffer(blur_px + 0.01, quad_segs=1))
+        else:
+            signs.append(Rect.around(item.solid.box_xyxy, blur_px).within(frame))
+    rest = shapely.union_all(mounts) - shapely.union_all([shapely.box(*rect) for rect in signs if rect.area])
+    samples = _fewer(shot.samples, MOUNT_SAMPLE_SHARE)
+    windows = [_window("bodies", rect, samples) for rect in cover(rest, frame, samples)]
+    return windows + [_window("bodies", rect, shot.samples) for rect in signs if rect.area]
+
+
+def shadow_windows(plan: FramePlan) -> list[Window]:
+    shot, view = plan.shot, plan.view
+    if not any(shot.light.sun) or not plan.placed:
+        return []
+    rays = _rim_of_sun(shot.light)
+    shadows = []
+    for item in plan.placed:
+        points_m = item.solid.vertices_m[:, None]
+        on_ground = hull(
+            (points_m - rays * np.maximum(points_m[..., 2:], 0) / rays[:, 2:]).reshape(-1, 3)[:, :2]
+        )
+        ahead = shapely.clip_by_rect(on_ground, -1e4, NEAREST_SHADOW_M, 1e4, 1e4)
+        shadows.append(
+            shapely.transform(ahead, lambda flat: view.site.project(np.insert(flat, 2, 0, axis=1)))
+        )
+    samples = _fewer(shot.samples, SHADOW_SAMPLE_SHARE)
+    rects = cover(shapely.union_all(shadows), Rect.around(view.frame.bounds, 2), samples / SHADOW_COLUMN_PX)
+    return [
+        _window("shadows", rect, samples, SHADOW_COLUMN_PX)
+        for rect in rects
+        if view.site.ground(view.on_plate(shapely.box(*rect))).any()
+    ]
+
+
+def cover(shape: shapely.Geometry, within: Rect, rays_a_pixel: float) -> list[Rect]:
+    """Rectangles over a shape, halved for as long as the pixels saved are worth another render call."""
+
+    def cheapest(shape: shapely.Geometry, limits: Rect) -> tuple[float, list[Rect]]:
+        part = shapely.clip_by_rect(shape, *limits)
+        if part.is_empty:
+            return 0, []
+        rect = Rect.around(part.bounds).within(limits)
+        whole = CALL_COST_RAYS + rect.area * rays_a_pixel, [rect]
+        if (rect.area - part.area) * rays_a_pixel < 2 * CALL_COST_RAYS:
+            return whole
+        x, y = (rect.left + rect.right) // 2, (rect.top + rect.bottom) // 2
+        if rect.width > rect.height:
+            halves = rect._replace(right=x), rect._replace(left=x)
+        else:
+            halves = rect._replace(bottom=y), rect._replace(top=y)
+        (first_cost, first), (second_cost, second) = (cheapest(part, half) for half in halves)
+        return min(whole, (first_cost + second_cost, first + second))
+
+    return [rect for piece in shapely.get_parts(shape) for rect in cheapest(piece, within)[1] if rect.area]
+
+
+def _fewer(samples: int, share: float) -> int:
+    return max(round(samples * share), min(samples, 4))
+
+
+def _window(layer: Layer, rect: Rect, samples: int, column_px: int = 1) -> Window:
+    left = rect.left // column_px * column_px  # so that neighbours share one grid
+    columns = max(math.ceil((rect.right - left) / column_px), SMALLEST_PX)
+    return Window(layer, left, rect.top, columns, max(rect.height, SMALLEST_PX), samples, column_px)
+
+
+def _rim_of_sun(light: Light) -> Array:
+    """Directions to the corners of a square round the sun's disc."""
+    toward = np.array(light.toward_sun)
+    sideways = np.cross(toward, (0, 0, 1)) if toward[2] < 0.999 else np.array([1.0, 0, 0])
+    sideways /= np.linalg.norm(sideways)
+    corners = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]) @ [sideways, np.cross(toward, sideways)]
+    return np.maximum(toward + math.tan(light.sun_angle_rad / 2) * corners, (-np.inf, -np.inf, 0.01))

@@ -1,0 +1,1 @@
+"""Boxes and outlines from geometry, never from the picture."""

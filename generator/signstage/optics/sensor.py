@@ -1,0 +1,147 @@
+"""The camera, which takes filmed and rendered pixels alike: linear light in, 8-bit sRGB out."""
+
+import io
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from signstage.optics.blur import gaussian
+from signstage.optics.colour import LUMINANCE_WEIGHTS, channels, encode_srgb
+from signstage.optics.grids import Rect, resampled
+from signstage.optics.noise import clouds, grain
+from signstage.optics.warp import Warp
+from signstage.pictures import Array
+from signstage_blender.shot import WHITE, Rgb
+
+FULL_WELL_ELECTRONS = 10_000
+READ_NOISE_ELECTRONS = 2.5
+HIGHLIGHT = 0.8  # light above this blooms
+_GLOW_STEP_PX = 8
+
+
+@dataclass(frozen=True)
+class Glare:
+    """A lamp or the sun, as the lens spreads it: peak / (1 + (r / radius)^2)."""
+
+    centre_px: tuple[float, float]
+    radius_px: float
+    peak: Rgb
+
+
+@dataclass(frozen=True)
+class Look:
+    """One frame's camera. The defaults change nothing."""
+
+    seed: int = 0
+    channel_gains: Rgb = WHITE  # exposure and white balance
+    saturation: float = 1.0
+    contrast: float = 1.0
+    gain: float = 0.0
+    blur_px: float = 0.0
+    windscreen_blur_px: float = 0.0
+    sharpening: float = 0.0
+    vignetting: float = 0.0
+    bloom: float = 0.0
+    halo: float = 0.0  # the share of highlights that fog spreads, more widely than the lens does
+    glares: tuple[Glare, ...] = ()
+    chromatic_aberration_px: float = 0.0
+    exposure_travel_m: float = 0.0
+    video_quality: int | None = None
+    jpeg_quality: int = 95
+
+
+def photograph(linear: Array, look: Look, warp: Warp) -> Array:
+    """`linear` is used up."""
+    rng = np.random.default_rng(look.seed)
+    if look.windscreen_blur_px:
+        linear = _through_wet_glass(linear, look.windscreen_blur_px, rng)
+    if look.bloom or look.halo or look.glares:
+        cv2.add(linear, _glow(linear, look), dst=linear)
+    linear = gaussian(linear, look.blur_px)
+    if look.vignetting:
+        falloff = _radius2(*linear.shape[:2])
+        cv2.scaleAdd(cv2.multiply(linear, falloff), -look.vignetting, linear, dst=linear)
+    rgb = _expose(linear, look, rng)
+    if warp.moves_pixels:
+        rgb = resampled(rgb, warp.source_of, Rect(0, 0, rgb.shape[1], rgb.shape[0]))
+    if look.chromatic_aberration_px:
+        rgb = _fringed(rgb, look.chromatic_aberration_px)
+    if look.sharpening:
+        cv2.addWeighted(
+            rgb, 1 + look.sharpening, cv2.GaussianBlur(rgb, (5, 5), 0), -look.sharpening, 0, dst=rgb
+        )
+    return rgb if look.video_quality is None else _as_video(rgb, look.video_quality)
+
+
+def _through_wet_glass(linear: Array, blur_px: float, rng: np.random.Generator) -> Array:
+    wet = np.clip(0.5 + 0.5 * clouds(rng, (linear.shape[1], linear.shape[0]), 7), 0, 1)
+    return cv2.blendLinear(gaussian(linear, blur_px), linear, wet, 1 - wet)
+
+
+def _glow(linear: Array, look: Look) -> Array:
+    """Light that strays far from where it belongs. It is smooth, so it is worked out on few pixels."""
+    height, width = linear.shape[:2]
+    size = max(width // _GLOW_STEP_PX, 1), max(height // _GLOW_STEP_PX, 1)
+    halved = cv2.resize(linear, (size[0] * 4, size[1] * 4), interpolation=cv2.INTER_NEAREST)
+    highlights = (
+        cv2.resize(cv2.max(halved, HIGHLIGHT, dst=halved), size, interpolation=cv2.INTER_AREA) - HIGHLIGHT
+    )
+    glow = look.bloom * gaussian(highlights, size[0] / 160)
+    if look.halo:
+        glow += look.halo * gaussian(highlights, size[0] / 35)
+    xs, ys = (
+        (np.arange(size[0]) + 0.5) * width / size[0],
+        (np.arange(size[1])[:, None] + 0.5) * height / size[1],
+    )
+    for glare in look.glares:
+        radius2 = ((xs - glare.centre_px[0]) ** 2 + (ys - glare.centre_px[1]) ** 2) / glare.radius_px**2
+        glow += np.multiply.outer(1 / (1 + radius2), glare.peak)
+    return cv2.resize(glow, (width, height))
+
+
+@lru_cache(maxsize=4)
+def _radius2(height: int, width: int) -> Array:
+    xs, ys = np.linspace(-width, width, width), np.linspace(-height, height, height)[:, None]
+    return channels((xs**2 + ys**2) / (width**2 + height**2))
+
+
+def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
+    """Shot and read noise have variance L / N + (read / N)^2, for N electrons at white.
+
+    The square root of L + read^2 / N therefore has the same deviation, 1 / (2 sqrt N), at every level.
+    That root also fits in 8 bits, which makes the tone curve a table.
+    """
+    per_electron = look.gain / FULL_WELL_ELECTRONS
+    floor = READ_NOISE_ELECTRONS**2 * per_electron
+    mixing = look.saturation * np.eye(3) + (1 - look.saturation) * LUMINANCE_WEIGHTS
+    matrix = np.column_stack([mixing * look.channel_gains, np.full(3, floor)]) / (1 + floor)
+    root = cv2.transform(linear, matrix)
+    cv2.sqrt(cv2.max(root, 0, dst=root), dst=root)
+    noise = grain(rng, *root.shape[:2]) if look.gain else root
+    codes = cv2.addWeighted(root, 255, noise, 255 * math.sqrt(per_electron) / 2, 0, dtype=cv2.CV_8U)
+    tone = encode_srgb((np.arange(256) / 255) ** 2 * (1 + floor) - floor)
+    curve = tone**look.contrast / (tone**look.contrast + (1 - tone) ** look.contrast)
+    return cv2.LUT(codes, np.rint(255 * curve).astype(np.uint8), dst=codes)
+
+
+def _fringed(rgb: Array, shift_px: float) -> Array:
+    """Red is magnified a little more than green, and blue a little less."""
+    height, width = rgb.shape[:2]
+    middle, planes = ((width - 1) / 2, (height - 1) / 2), list(cv2.split(rgb))
+    for channel, sign in ((0, 1), (2, -1)):
+        zoom = cv2.getRotationMatrix2D(middle, 0, 1 + sign * shift_px / math.hypot(*middle) / 2)
+        planes[channel] = cv2.warpAffine(
+            planes[channel], zoom, (width, height), borderMode=cv2.BORDER_REPLICATE
+        )
+    return cv2.merge(planes)
+
+
+def _as_video(rgb: Array, quality: int) -> Array:
+    """Lossy WebP is one VP8 key frame, with a video codec's prediction and deblocking."""
+    stream = io.BytesIO()
+    Image.fromarray(rgb).save(stream, "WEBP", quality=quality, method=0)
+    return cv2.imdecode(np.frombuffer(stream.getbuffer(), np.uint8), cv2.IMREAD_COLOR_RGB)

@@ -1,0 +1,1 @@
+"""From inputs to a Shot. All randomness is spent here."""

@@ -1,0 +1,40 @@
+"""One frame's camera, drawn from the recipe's ranges."""
+
+from signstage.optics.colour import as_rgb, warmth
+from signstage.optics.sensor import Look
+from signstage.optics.warp import Warp
+from signstage.plan.draws import Rng, log_uniform, sometimes
+from signstage.plan.site import Site
+from signstage.plan.weather import Weather
+from signstage.recipe import CameraSettings
+
+LONGEST_EXPOSURE_S = 1 / 30
+
+
+def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng) -> tuple[Look, Warp]:
+    speed_m_s = sometimes(rng, *settings.speed_km_h) / 3.6
+    exposure_s = log_uniform(rng, *settings.exposure_ms) / 1000
+    exposure_s = max(exposure_s, min(exposure_s * weather.gain_factor**0.5, LONGEST_EXPOSURE_S))
+    as_video, video_quality = rng.random() < settings.video_share, round(rng.uniform(*settings.video_quality))
+    look = Look(
+        seed=int(rng.integers(2**31)),
+        channel_gains=as_rgb(
+            2 ** rng.uniform(*settings.exposure_ev) * warmth(rng.uniform(*settings.white_balance_mired))
+        ),
+        saturation=rng.uniform(*settings.saturation),
+        contrast=rng.uniform(*settings.contrast),
+        gain=log_uniform(rng, *settings.gain) * weather.gain_factor,
+        blur_px=sometimes(rng, *settings.blur_px),
+        windscreen_blur_px=weather.windscreen_blur_px,
+        sharpening=sometimes(rng, *settings.sharpening),
+        vignetting=sometimes(rng, *settings.vignetting),
+        bloom=sometimes(rng, *settings.bloom),
+        halo=weather.halo,
+        glares=weather.glares,
+        chromatic_aberration_px=sometimes(rng, *settings.chromatic_aberration_px),
+        exposure_travel_m=speed_m_s * exposure_s,
+        video_quality=video_quality if as_video else None,
+        jpeg_quality=round(rng.uniform(*settings.jpeg_quality)),
+    )
+    distortion = sometimes(rng, *settings.distortion) * (site.lens.lens is None)
+    return look, Warp(site.camera, distortion, speed_m_s * sometimes(rng, *settings.readout_ms) / 1000)

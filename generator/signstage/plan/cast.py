@@ -1,0 +1,52 @@
+"""Which signs and distractors a frame shows, and which of them share a mount."""
+
+from dataclasses import replace
+
+from signstage.packs import SignClass
+from signstage.packs.lookalikes import lookalike
+from signstage.plan.draws import Rng, by_weight, pick
+from signstage.plan.project import Project
+from signstage.plan.signs import Sign, make_sign, seen_from_behind
+
+STACKED_SHARE = 0.28  # of signs, which join the one before
+SUPPLEMENTED_SHARE = 0.22  # of mounts
+TALLEST_STACK = 3
+
+
+def labelled_groups(project: Project, names: list[str], by_day: bool, rng: Rng) -> list[list[Sign]]:
+    groups: list[list[Sign]] = []
+    for name in names:
+        sign = make_sign(project.pack.classes[name], name, project.recipe.wear, by_day, rng)
+        if groups and len(groups[-1]) < TALLEST_STACK and rng.random() < STACKED_SHARE:
+            groups[-1].append(replace(sign, shade=groups[-1][0].shade))
+        else:
+            groups.append([sign])
+    for group in groups:
+        if project.pack.supplementary and rng.random() < SUPPLEMENTED_SHARE:
+            plate = make_sign(pick(rng, project.pack.supplementary), None, project.recipe.wear, by_day, rng)
+            group.append(replace(plate, shade=group[0].shade))
+    return groups
+
+
+def distractors(project: Project, by_day: bool, rng: Rng) -> list[Sign]:
+    pack, (fewest, most) = project.pack, project.recipe.distractors
+    weights = {
+        "back": 2.0,
+        "lookalike": 2.5 * bool(pack.lookalikes),
+        "distractor": 1.5 * bool(pack.distractors),
+        "unselected": 4.0 * bool(project.unselected),
+    }
+    signs = []
+    for _ in range(rng.integers(fewest, most + 1)):
+        role = by_weight(weights, rng.random())
+        kinds = {"distractor": pack.distractors, "unselected": project.unselected}.get(
+            role, list(pack.classes.values())
+        )
+        kind = pick(rng, kinds)
+        if role == "lookalike":
+            kind = SignClass(
+                role, (lookalike(rng, pack.lookalikes),), (0.8, 4.0), {"pole": 1}, ("none", "RA1")
+            )
+        sign = make_sign(kind, None, project.recipe.wear, by_day, rng)
+        signs.append(seen_from_behind(sign) if role == "back" else sign)
+    return signs

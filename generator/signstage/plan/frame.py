@@ -1,0 +1,142 @@
+"""Everything about one frame, decided before anything is drawn."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from signstage.labels.view import Label, View
+from signstage.optics.finish import Finish, measure_finish
+from signstage.optics.grids import Rect
+from signstage.optics.sensor import Look
+from signstage.optics.sheeting import retro_lobes
+from signstage.plan import cast, schedule
+from signstage.plan.camera import plan_camera
+from signstage.plan.draws import Rng, sometimes, stage_rng
+from signstage.plan.placement import Placer
+from signstage.plan.project import Project
+from signstage.plan.roadside import find_roadside
+from signstage.plan.scenery import Placed, Scenery
+from signstage.plan.site import Site, survey
+from signstage.plan.weather import Weather, plan_weather
+from signstage.plates.library import PlateRef, load_plate
+from signstage_blender.shot import Body, Shot
+
+ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
+DECOYS = (1, 4)
+
+
+@dataclass(frozen=True)
+class FramePlan:
+    number: int
+    condition: str
+    plate_ref: PlateRef
+    view: View
+    weather: Weather
+    shot: Shot
+    placed: tuple[Placed, ...]  # in the order of the Shot's bodies
+    labels: tuple[Label, ...]  # of rendered signs
+    wanted_signs: int
+    repairs: tuple[Rect, ...]
+    finish: Finish
+    look: Look
+
+
+def plan_frame(project: Project, number: int) -> FramePlan:
+    recipe = project.recipe
+
+    def rng(stage: str) -> Rng:
+        return stage_rng(recipe.seed, number, stage)
+
+    condition, ref = schedule.condition_and_plate(project, number)
+    lens_rng = rng("lens")
+    aperture_m, focus_m = (
+        sometimes(lens_rng, *recipe.camera.aperture_mm) / 1000,
+        lens_rng.uniform(*recipe.camera.focus_m),
+    )
+    site = survey(load_plate(ref, recipe.output.long_side_px), aperture_m, focus_m)
+    kerb_side = 1 if recipe.signs.traffic == "right" else -1
+    roadside = find_roadside(site, kerb_side, rng("road"))
+    weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
+    look, warp = plan_camera(recipe.camera, site, weather, rng("camera"))
+
+    thickest_per_m = (
+        weather.air.extinction_per_m * (1 + sum(bank[0] for bank in weather.air.banks)) if weather.air else 0
+    )
+    scenery = Scenery(View(site, warp), recipe.signs, thickest_per_m)
+    placer = Placer(scenery, roadside, kerb_side, list(site.plate.meta.filmed_signs), rng("placement"))
+    names = schedule.classes_for(project, number)
+    for group in cast.labelled_groups(project, names, not weather.dark, rng("signs")):
+        if len(group) == 1 or not placer.place(group, ATTEMPTS_STACKED):
+            for sign in (sign for sign in group if sign.label is not None):
+                placer.place([sign], ATTEMPTS_ALONE)
+    for sign in cast.distractors(project, not weather.dark, rng("distractors")):
+        placer.place([sign], ATTEMPTS_DISTRACTOR)
+
+    finish_rng = rng("finish")
+    bodies = tuple(_body(index, item, weather, finish_rng) for index, item in enumerate(scenery.placed))
+    sampling_seed = int(rng("sampling").integers(2**31))
+    shot = Shot(
+        site.camera,
+        weather.light,
+        bodies,
+        weather.air,
+        weather.water,
+        weather.relight,
+        recipe.render.samples,
+        sampling_seed,
+    )
+    finish = measure_finish(site.plate.rgb) if bodies else Finish()
+    finish = replace(finish, blur_px=finish.blur_px * finish_rng.uniform(1.0, 1.5))
+    # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
+    repairs = _repairs(site, rng("repairs")) if recipe.signs.per_frame[1] else ()
+    return FramePlan(
+        number,
+        condition,
+        ref,
+        scenery.view,
+        weather,
+        shot,
+        tuple(scenery.placed),
+        tuple(scenery.labels()),
+        len(names),
+        repairs,
+        finish,
+        look,
+    )
+
+
+def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:
+    part, sign = item.part, item.part.sign
+    matrix = tuple(map(tuple, part.matrix[:3].round(6).tolist()))
+    body = Body(
+        part.shape.name,
+        matrix,
+        part.colour,
+        rng.uniform(0.35, 0.6),
+        gloss=0.4 * part.colour[2] * rng.random(),
+    )
+    if sign is None or sign.turned_away:
+        return body
+    lobes = retro_lobes(sign.sheeting) if weather.light.lamps else ()
+    return replace(
+        body,
+        roughness=rng.uniform(0.3, 0.55),
+        gloss=0.03 * sign.shade,
+        texture=f"face/{index}",
+        retro_lobes=lobes,
+    )
+
+
+def _repairs(site: Site, rng: Rng) -> tuple[Rect, ...]:
+    """Every filmed sign, and some places that had none, so that a repair is no sign of a sign."""
+    meta = site.plate.meta
+    holes = [Rect.around(box, 1 + 0.08 * (box[2] - box[0])) for box in meta.filmed_signs]
+    for hole in holes[: rng.integers(*DECOYS)]:
+        reach_px = site.camera.width_px / 3
+        x, y = np.array(hole[:2]) + rng.uniform(-1, 1, 2) * (reach_px, reach_px / 4)
+        side_px = min(math.sqrt(hole.area), 48)
+        decoy = Rect.around((x, y, x + side_px, y + side_px))
+        if not any(Rect.around(label.box_xyxy, 6).within(decoy).area for label in meta.labels):
+            holes.append(decoy)
+    return tuple(hole.within(site.frame) for hole in holes if hole.within(site.frame).area)

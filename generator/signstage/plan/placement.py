@@ -1,0 +1,169 @@
+"""Where mounts stand. A sign's width in the picture is drawn first, and its distance follows from that."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from signstage.optics.grids import Rect
+from signstage.pictures import BoxXyxy
+from signstage.plan import mounts
+from signstage.plan.draws import Rng, by_weight, log_uniform, pick
+from signstage.plan.mounts import Mount, Part, Sized, pose
+from signstage.plan.roadside import Roadside
+from signstage.plan.scenery import FAINTEST_TRANSMITTANCE, NEAREST_M, Scenery
+from signstage.plan.signs import Sign
+
+ATTEMPTS_A_WIDTH = 10
+KERB_SIDE_SHARE = 0.68
+HIDDEN_SHARE = 0.2  # of mounts, whose signs may be partly hidden
+COVERING_SHARE = 0.5  # of mounts, which first try the place of a filmed sign
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where the first sign of a mount is."""
+
+    x_m: float
+    depth_m: float
+    lower_edge_m: float
+    mount: str
+
+
+@dataclass
+class Placer:
+    scenery: Scenery
+    roadside: Roadside
+    kerb_side: int
+    uncovered: list[BoxXyxy]  # filmed signs that no rendered one has taken the place of
+    rng: Rng
+
+    def place(self, signs: Sequence[Sign], attempts: int) -> bool:
+        """Try to stand these signs somewhere, on one mount."""
+        rng, (low_px, high_px) = self.rng, self.scenery.rules.width_px
+        may_be_hidden = rng.random() < HIDDEN_SHARE
+        covers = bool(self.uncovered) and rng.random() < COVERING_SHARE
+        for attempt in range(attempts):
+            if attempt % ATTEMPTS_A_WIDTH == 0:
+                width_px = log_uniform(rng, low_px, high_px)
+            size_rank = rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
+            sized = [Sized(sign, _of_rank(sign.face.widths_m, size_rank)) for sign in signs]
+            turn = self._turn()
+            filmed = pick(rng, self.uncovered) if covers and attempt < 3 else None
+            spot = self._over(filmed, sized) if filmed else self._by_the_road(width_px, sized, turn)
+            parts = self._build(spot, sized, turn) if spot and self._is_open(spot, sized) else None
+            if parts and self.scenery.add(parts, may_be_hidden or attempt > attempts // 2):
+                if filmed:
+                    self.uncovered.remove(filmed)
+                return True
+        return False
+
+    def _turn(self) -> tuple[float, float, float]:
+        """Yaw, lean and roll. A few signs face a side road, and a few have been knocked."""
+        yaw_deg = self.rng.normal(0, 9) if self.rng.random() < 0.88 else self.rng.uniform(-42, 42)
+        lean_deg, roll_deg = self.rng.normal(0, 1.3 if self.rng.random() < 0.88 else 4.5, 2)
+        return math.radians(yaw_deg), math.radians(lean_deg), math.radians(roll_deg)
+
+    def _depth_m(self, sized: Sized, width_px: float) -> float:
+        left, _, right, _ = sized.sign.face.sign_outline.bounds
+        return self.scenery.view.site.camera.focal_px * sized.width_m * (right - left) / width_px
+
+    def _by_the_road(self, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]) -> Spot | None:
+        rng, first = self.rng, sized[0]
+        mount = by_weight(first.sign.kind.mounts, rng.random())
+        facing = -1 if first.sign.turned_away else 1
+        side = facing * self.kerb_side * (1 if rng.random() < KERB_SIDE_SHARE else -1)
+        depth_m = self._depth_m(first, width_px)
+        left_m, right_m = self.roadside.edge_m(-1, depth_m), self.roadside.edge_m(1, depth_m)
+        edge_m = right_m if side > 0 else left_m
+        lower_edge_m = rng.uniform(*mounts.OVERHEAD_LOWER_EDGE_M)
+        if mount == "gantry":
+            x_m = rng.uniform(0.9 * left_m + 0.1 * right_m, 0.1 * left_m + 0.9 * right_m)
+        elif mount == "arm":
+            x_m = edge_m - side * rng.uniform(0.3, 3.5)
+        else:
+            x_m = edge_m + side * (first.width_m / 2 + 0.1 + rng.exponential(1.1))
+            lower_edge_m = (
+                rng.uniform(*first.sign.kind.lower_edge_m) + mounts.stack_height_m(sized) - first.height_m
+            )
+        # A turned sign looks narrower, and one far off the axis may look wider.
+        seen_share = math.cos(turn[0]) - math.sin(turn[0]) * x_m / depth_m
+        return Spot(x_m, depth_m * seen_share, lower_edge_m, mount) if seen_share > 0.55 else None
+
+    def _over(self, box_xyxy: BoxXyxy, sized: Sequence[Sized]) -> Spot | None:
+        """A filmed sign stood where a real one would, often against just the background that real ones have."""
+        site, (x0, y0, x1, y1), first = self.scenery.view.site, box_xyxy, sized[0]
+        low_px, high_px = self.scenery.rules.width_px
+        depth_m = self._depth_m(
+            first, np.clip((x1 - x0) * self.rng.uniform(1.0, 1.3), 1.1 * low_px, 0.9 * high_px)
+        )
+        across, up = site.slopes(np.array([[(x0 + x1) / 2, (y0 + y1) / 2]]))[0]
+        lower_edge_m = site.camera.height_m + up * depth_m - first.height_m / 2
+        lowest_m = lower_edge_m + first.height_m - mounts.stack_height_m(sized)
+        low_m, high_m = first.sign.kind.lower_edge_m
+        overhead_m = mounts.OVERHEAD_LOWER_EDGE_M
+        for mount, height_m, (least_m, most_m) in (
+            ("pole", lowest_m, (low_m, high_m + 1)),
+            ("arm", lower_edge_m, overhead_m),
+        ):
+            if first.sign.kind.mounts.get(mount) and least_m <= height_m <= most_m:
+                return Spot(across * depth_m, depth_m, lower_edge_m, mount)
+        return None
+
+    def _is_open(self, spot: Spot, sized: Sequence[Sized]) -> bool:
+        """A quick look, before any geometry is built: is the first sign's middle in plain view?"""
+        view = self.scenery.view
+        if (
+            spot.depth_m < NEAREST_M
+            or math.exp(-self.scenery.extinction_per_m * spot.depth_m) < FAINTEST_TRANSMITTANCE
+        ):
+            return False
+        middle = view.site.project(
+            np.array([[spot.x_m, spot.depth_m, spot.lower_edge_m + sized[0].height_m / 2]])
+        )
+        x0, y0, x1, y1 = view.frame.bounds
+        if not (x0 < middle[0, 0] < x1 and y0 < middle[0, 1] < y1):
+            return False
+        pixel = Rect.around(np.tile(view.site.lens.to_plate(middle)[0], 2), 0.5).within(view.site.frame)
+        return pixel.area > 0 and bool((view.site.occluder_depth_m(pixel) > spot.depth_m).all())
+
+    def _build(
+        self, spot: Spot, sized: Sequence[Sized], turn: tuple[float, float, float]
+    ) -> list[Part] | None:
+        rng, (yaw, lean, roll) = self.rng, turn
+        left_m, right_m = (
+            self.roadside.edge_m(side, spot.depth_m) + side * rng.uniform(0.5, 1.5) - spot.x_m
+            for side in (-1, 1)
+        )
+        row_m = sum(item.width_m + 0.1 for item in sized)
+        mount: Mount
+        if spot.mount == "gantry":
+            if (
+                not left_m < -row_m / len(sized) < row_m / len(sized) < right_m
+                or not row_m < right_m - left_m < 30
+            ):
+                return None
+            mount, lean, roll = mounts.gantry(sized, spot.lower_edge_m, (left_m, right_m), rng), 0, 0
+        elif spot.mount == "arm":
+            foot_x_m = min(left_m, right_m, key=abs)
+            if not row_m < abs(foot_x_m) < 8:
+                return None
+            mount, lean, roll = mounts.arm(sized, spot.lower_edge_m, foot_x_m, rng), lean / 3, roll / 3
+        else:
+            mount = mounts.pole(
+                sized, spot.lower_edge_m + sized[0].height_m - mounts.stack_height_m(sized), rng
+            )
+        if spot.mount in ("gantry", "arm") and abs(yaw) > 0.25:
+            return None
+        feet = (
+            (spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in mount.feet_x_m
+        )
+        if not all(depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m) for x_m, depth_m in feet):
+            return None
+        standing = pose((spot.x_m, spot.depth_m, 0), yaw, lean, roll)
+        return [part.moved(standing) for part in mount.parts]
+
+
+def _of_rank(widths_m: Sequence[float], rank: float) -> float:
+    return sorted(widths_m)[min(int(rank * len(widths_m)), len(widths_m) - 1)]

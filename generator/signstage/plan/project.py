@@ -1,0 +1,97 @@
+"""A recipe with its pack and plates opened and checked against each other."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from signstage.documents import Document, Key
+from signstage.errors import InputError, suggestion
+from signstage.files import ASSETS
+from signstage.packs import Pack, SignClass, load_pack
+from signstage.plates.library import PlateRef
+from signstage.plates.sources import open_plates
+from signstage.recipe import Condition, Recipe
+
+BUILT_IN_PLATES = ASSETS / "plates"
+
+
+@dataclass(frozen=True)
+class Project:
+    recipe: Recipe
+    pack: Pack
+    weights: dict[str, float]  # of the classes to render
+    names: tuple[str, ...]  # the set's class list: those, then any others that the plates label
+    class_of: dict[str, str]  # the set's name for each name that the plates use
+    unselected: tuple[SignClass, ...]  # the pack's classes that the set does not label
+    plates: tuple[PlateRef, ...]
+    plates_for: dict[str, tuple[PlateRef, ...]]  # by condition
+
+
+def open_project(recipe: Recipe, document: Document | None = None) -> Project:
+    """`document` lets an error name the recipe's line."""
+
+    @contextmanager
+    def blaming(*key: str | int) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise document.error(key, str(error)) if document else error from None
+
+    with blaming("pack"):
+        pack = load_pack(recipe.pack)
+    known = known_names(pack)
+    weights: dict[str, float] = {}
+    listed = document is not None and isinstance((document.data or {}).get("classes"), list)
+    for index, (name, weight) in enumerate((recipe.classes or dict.fromkeys(pack.classes, 1.0)).items()):
+        key: Key = ("classes", index if listed else name)
+        with blaming(*key):
+            if name not in pack.classes and name.casefold() not in known:
+                raise InputError(
+                    f"pack '{pack.name}' has no class '{name}'; {suggestion(name, pack.classes)}"
+                )
+        weights[name if name in pack.classes else known[name.casefold()]] = weight
+
+    real_sets = [*recipe.keep_away, *([recipe.val] if recipe.val else [])]
+    for key, paths in ((("val",), [recipe.val] if recipe.val else []), (("keep_away",), recipe.keep_away)):
+        with blaming(*key):
+            if missing := [path for path in paths if not path.exists()]:
+                raise InputError(f"{missing[0]}: no such file or folder; check the path")
+    plates: list[PlateRef] = []
+    for index, source in enumerate(recipe.plates or [BUILT_IN_PLATES]):
+        with blaming("plates", index):
+            plates += open_plates([source], analyse=recipe.analyse_plates, keep_away=real_sets)
+
+    filmed_names = dict.fromkeys(name for plate in plates for name in plate.label_names)
+    renders_signs = recipe.signs.per_frame[1] > 0
+    if filmed_names and not renders_signs and recipe.classes is None:
+        weights, known = {}, {}  # the user's own frames in weather keep their own classes
+    class_of = {name: name if name in weights else known.get(name.casefold(), name) for name in filmed_names}
+    names = tuple(dict.fromkeys([*weights, *sorted(class_of.values())]))
+    plates_for = {}
+    for name, condition in recipe.conditions.items():
+        with blaming("conditions", name):
+            plates_for[name] = suitable_plates(plates, name, condition) if condition.share else ()
+    unselected = tuple(sign for name, sign in pack.classes.items() if name not in names)
+    return Project(recipe, pack, weights, names, class_of, unselected, tuple(plates), plates_for)
+
+
+def known_names(pack: Pack) -> dict[str, str]:
+    """The class that each name or alias means, in any letter case."""
+    aliases = {alias.casefold(): name for name, sign in pack.classes.items() for alias in sign.aliases}
+    return aliases | {name.casefold(): name for name in pack.classes}
+
+
+def suitable_plates(plates: list[PlateRef], name: str, condition: Condition) -> tuple[PlateRef, ...]:
+    """Night can be put on a day plate and water on a dry road, but neither can be taken off."""
+    if condition.light == "as_filmed":
+        return tuple(plates)
+    by_day = [plate for plate in plates if not plate.night]
+    fitting = [plate for plate in plates if plate.night] or by_day if condition.light == "night" else by_day
+    if not fitting:
+        raise InputError(
+            f"condition '{name}' needs daylight, and every plate was filmed at night; "
+            "add day footage, or list only conditions with light: night"
+        )
+    if condition.rain_mm_h is None:
+        fitting = [plate for plate in fitting if not plate.wet] or fitting
+    return tuple(fitting)

@@ -1,0 +1,82 @@
+"""Where the carriageway ends, on each side and at each distance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from signstage.pictures import Array
+from signstage.plan.draws import Rng
+from signstage.plan.site import Site
+from signstage.plates.plate import Region
+
+DEPTHS_M = np.geomspace(4, 120, 24)
+CELL_M = 0.25
+ACROSS_M = np.arange(-20, 20 + CELL_M, CELL_M)
+NEAREST_EDGE_M = 1.3  # our own car is this wide, and a little more
+UNSEEN = 255
+
+
+@dataclass(frozen=True)
+class Roadside:
+    site: Site
+    edges_m: dict[int, Array]  # x at each of DEPTHS_M, for the sides -1 (left) and 1
+
+    def edge_m(self, side: int, depth_m: float) -> float:
+        return float(np.interp(depth_m, DEPTHS_M, self.edges_m[side]))
+
+    def is_off_road(self, x_m: float, depth_m: float) -> bool:
+        """Whether a pole can stand here: clear of the road that shows, and outside its edges where it does not."""
+        offsets = np.array([[0, 1], [-0.3, 1], [0.3, 1], [0, 0.93], [0, 1.07]])
+        regions = _regions_at(self.site, x_m + offsets[:, 0], depth_m * offsets[:, 1])
+        if (regions == Region.ROAD).any():
+            return False
+        shows = self.site.plate.regions is not None and (regions == Region.OTHER).all()
+        return abs(x_m) > NEAREST_EDGE_M and (
+            shows or not self.edge_m(-1, depth_m) < x_m < self.edge_m(1, depth_m)
+        )
+
+
+def _regions_at(site: Site, x_m: Array, depth_m: Array) -> Array:
+    pinhole = site.project(np.column_stack([x_m, depth_m, np.zeros_like(x_m)]))
+    columns, rows = np.floor(site.lens.to_plate(pinhole)).astype(int).T
+    seen = (columns >= 0) & (columns < site.camera.width_px) & (rows >= 0) & (rows < site.camera.height_px)
+    if site.lens.lens is not None:  # a lens's polynomial folds far points back into the frame
+        reach = site.lens.to_pinhole(site.frame.border())
+        seen &= ((pinhole >= reach.min(0)) & (pinhole <= reach.max(0))).all(1)
+    regions = np.full(len(x_m), UNSEEN, np.uint8)
+    regions[seen] = site.regions[rows[seen], columns[seen]]
+    return regions
+
+
+def find_roadside(site: Site, kerb_side: int, rng: Rng) -> Roadside:
+    """From the plate's mask. Without one, a road of a usual width with our lane at its kerb."""
+    edges_m = {
+        kerb_side: np.full(len(DEPTHS_M), kerb_side * rng.uniform(1.6, 3.0)),
+        -kerb_side: np.full(len(DEPTHS_M), -kerb_side * rng.uniform(2.0, 5.5)),
+    }
+    across_m, depths_m = np.meshgrid(ACROSS_M, DEPTHS_M)
+    plan_view = _regions_at(site, across_m.ravel(), depths_m.ravel()).reshape(across_m.shape)
+    for side in (-1, 1):
+        found = {row: _edge_m(cells[::side], side) for row, cells in enumerate(plan_view)}
+        seen = {row: edge[0] for row, edge in found.items() if edge and edge[1]}
+        if seen:
+            edges_m[side] = np.interp(np.arange(len(DEPTHS_M)), list(seen), list(seen.values()))
+        for row, edge in found.items():
+            if edge and side * edge[0] > side * edges_m[side][row]:
+                edges_m[side][row] = edge[0]
+    return Roadside(site, edges_m)
+
+
+def _edge_m(cells: Array, side: int) -> tuple[float, bool] | None:
+    """Going outward from the road nearest the middle: its last cell's x, and whether the verge beyond shows."""
+    road = np.flatnonzero(cells == Region.ROAD)
+    if not len(road):
+        return None
+    start = road[np.argmin(np.abs(road - len(cells) // 2))]
+    verge = (cells[:-1] == Region.OTHER) & (cells[1:] == Region.OTHER)
+    beyond = np.flatnonzero(verge[start:])
+    end = start + beyond[0] if len(beyond) else len(cells)
+    last = road[road < end][-1]
+    # A vehicle at the edge of the road that shows stands on more of it.
+    hidden_m = min((cells[last:end] == Region.VEHICLE).sum() * CELL_M, 1.8)
+    return side * (ACROSS_M[last] + CELL_M / 2 + hidden_m), len(beyond) > 0

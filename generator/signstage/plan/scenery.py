@@ -1,0 +1,110 @@
+"""The things placed in a frame so far, and the rules that a new mount must keep."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+
+from signstage.labels.silhouettes import Solid
+from signstage.labels.view import Label, View
+from signstage.optics.grids import Rect
+from signstage.plan.mounts import Part
+from signstage.plates.plate import Region
+from signstage.recipe import Signs
+
+NEAREST_M = 2.5
+FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
+WIDTH_TOLERANCE = 0.04  # so that a fixed width can be met
+SHORTEST_SIDE_PX = 3.0
+CLEARANCE_M = 1.0  # between the depths of things that overlap in the picture
+UNHIDDEN_SHARE = 0.97
+
+
+@dataclass(eq=False)
+class Placed:
+    part: Part
+    solid: Solid
+    shape: shapely.Geometry = None  # what a labelled sign's label would enclose if nothing hid it
+    visible: shapely.Geometry = None
+
+
+@dataclass
+class Scenery:
+    view: View
+    rules: Signs
+    extinction_per_m: float = 0.0
+    placed: list[Placed] = field(default_factory=list)
+
+    def add(self, parts: list[Part], may_be_hidden: bool) -> bool:
+        """Add a mount with its signs, unless some sign, new or old, could then not be labelled."""
+        site = self.view.site
+        new = [Placed(part, Solid(part.shape.mesh, part.matrix, site.project)) for part in parts]
+        if min(item.solid.vertices_m[:, 1].min() for item in new) < NEAREST_M:
+            return False
+        if not all(self._has_room(item) for item in new):
+            return False
+        solids = [item.solid for item in (*self.placed, *new)]
+        least_share = self.rules.min_visible_share
+        shown = {}
+        for item in (*new, *self.placed):
+            sign = item.part.sign
+            if sign is None or sign.label is None:
+                continue
+            if item in new:
+                if not self._can_be_read(item):
+                    return False
+            elif not any(other.solid.overlaps(item.solid.box_xyxy) for other in new):
+                continue
+            shown[item] = visible = self.view.visible_part(item.shape, item.solid, solids)
+            may_hide = may_be_hidden or sign.leaves is not None
+            if visible.area < item.shape.area * (
+                least_share if may_hide else max(least_share, UNHIDDEN_SHARE)
+            ):
+                return False
+            if np.ptp(np.reshape(visible.bounds, (2, 2)), axis=0).min() < SHORTEST_SIDE_PX:
+                return False
+        for item, visible in shown.items():
+            item.visible = visible
+        self.placed += new
+        return True
+
+    def labels(self) -> list[Label]:
+        return [
+            self.view.label(item.part.sign.label, item.shape, item.visible, item.solid)
+            for item in self.placed
+            if item.part.sign and item.part.sign.label is not None
+        ]
+
+    def _has_room(self, item: Placed) -> bool:
+        """Nothing covers a labelled object; no sign touches the bonnet or burnt-in text, or runs into a mount."""
+        site, solid = self.view.site, item.solid
+        if site.plate.meta.labels:
+            rect = self.view.on_plate(solid.silhouette & self.view.frame)
+            if any(Rect.around(label.box_xyxy, 3).within(rect).area for label in site.plate.meta.labels):
+                return False
+        for other in self.placed:
+            if (item.part.sign or other.part.sign) and solid.overlaps(other.solid.box_xyxy):
+                depths_m, others_m = solid.vertices_m[:, 1], other.solid.vertices_m[:, 1]
+                if max(depths_m.min() - others_m.max(), others_m.min() - depths_m.max()) < CLEARANCE_M:
+                    return False
+        if item.part.sign is None:
+            return True
+        rect = self.view.on_plate(shapely.box(*solid.box_xyxy) & self.view.frame)
+        return rect.area > 0 and not (site.regions[rect.index] == Region.OVERLAY).any()
+
+    def _can_be_read(self, item: Placed) -> bool:
+        assert item.part.sign is not None
+        face, solid = item.part.sign.face, item.solid
+        distance_m = np.linalg.norm(solid.matrix[:3, 3])
+        if np.exp(-self.extinction_per_m * distance_m) < FAINTEST_TRANSMITTANCE:
+            return False
+        item.shape = solid.silhouette
+        if face.artwork.on_board:
+            to_world = solid.matrix[:3, [0, 2]].T, solid.matrix[:3, 3]
+            item.shape = shapely.transform(
+                face.sign_outline, lambda flat: solid.project(flat @ to_world[0] + to_world[1])
+            )
+        width_px = np.ptp(self.view.to_output(shapely.get_coordinates(item.shape))[:, 0])
+        low_px, high_px = self.rules.width_px
+        slack = max(0.0, WIDTH_TOLERANCE - (high_px / low_px - 1) / 2)
+        return bool(low_px * (1 - slack) <= width_px <= high_px * (1 + slack))

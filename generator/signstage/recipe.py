@@ -1,0 +1,247 @@
+"""A recipe: what to render. Every key has a default."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator
+
+from signstage.documents import Document, OneOrMore, Range, Settings, read_document
+from signstage.errors import InputError
+from signstage.manifest import read_manifest
+
+MAX_SIGNS = 100
+MAX_FRAMES = 100_000_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, le=MAX_SIGNS)]
+
+
+class Signs(Settings):
+    per_frame: Range[Count] = Field((3, 7), description="Labelled signs in a frame.")
+    width_px: Range[Annotated[float, Field(ge=4, le=2000)]] = Field(
+        (16, 130), description="Their boxes' widths."
+    )
+    distractors: Range[Count] | None = Field(
+        None,
+        description="Unlabelled backs, look-alikes and other classes. Default: 1 to 3, or 0 with no signs.",
+    )
+    min_visible_share: Annotated[float, Field(ge=0.1, le=1)] = Field(
+        0.65, description="A sign that would show less of itself is not placed."
+    )
+    traffic: Literal["right", "left"] = Field("right", description="The side of the road that cars keep to.")
+
+
+class Wear(Settings):
+    """Each is the share of signs that show it."""
+
+    fading: Share = 0.35
+    dirt: Share = 0.35
+    stickers: Share = 0.06
+    graffiti: Share = 0.03
+    dents: Share = 0.1
+    bends: Share = 0.05
+    leaves: Share = 0.05
+    shade: Share = Field(0.3, description="Standing in the even shade of something unseen.")
+    dappled_shade: Share = 0.12
+
+
+class Condition(Settings):
+    share: NonNegativeFloat = Field(1, description="Its weight among the conditions.")
+    light: Literal["day", "low_sun", "dusk", "night", "as_filmed"] = Field(
+        "day", description="`as_filmed` takes any plate, by day or night."
+    )
+    air: Literal["fog", "haze", "dust"] = Field("fog", description="What limits the visibility.")
+    visibility_m: Range[Annotated[float, Field(ge=10)]] | None = Field(
+        None, description="Default: clear air."
+    )
+    patchiness: Range[Share] = Field((0, 0), description="How far the density strays from its mean.")
+    rain_mm_h: Range[Annotated[float, Field(ge=0, le=200)]] | None = Field(
+        None, description="0 is a wet road after rain. Default: dry."
+    )
+    high_beam_share: Share = Field(0.15, description="Of night frames.")
+    street_lamp_share: Share = Field(0.6, description="Of the night frames that are relit from day plates.")
+
+
+class CameraSettings(Settings):
+    """Where a range includes 0, half of the frames go without that effect. The defaults add nothing."""
+
+    exposure_ev: Range[Annotated[float, Field(ge=-8, le=8)]] = (0, 0)
+    white_balance_mired: Range[Annotated[float, Field(ge=-150, le=150)]] = Field(
+        (0, 0), description="Up is warmer."
+    )
+    saturation: Range[Annotated[float, Field(ge=0, le=3)]] = (1, 1)
+    contrast: Range[Annotated[float, Field(ge=0.3, le=3)]] = Field(
+        (1, 1), description="The tone curve's slope."
+    )
+    gain: Range[Annotated[float, Field(ge=0, le=1000)]] = Field(
+        (0, 0),
+        description="Sets shot and read noise: white is 10,000 / gain electrons. Higher in poor light.",
+    )
+    blur_px: Range[Annotated[float, Field(ge=0, le=20)]] = Field((0, 0), description="Gaussian sigma.")
+    sharpening: Range[Annotated[float, Field(ge=0, le=4)]] = Field((0, 0), description="Unsharp mask amount.")
+    vignetting: Range[Share] = Field((0, 0), description="The light lost in the corners.")
+    bloom: Range[Share] = Field((0, 0), description="The share of highlights that spreads.")
+    distortion: Range[Annotated[float, Field(ge=-0.2, le=0.4)]] = Field(
+        (0, 0),
+        description="Radial, at the corners; up is barrel. Not put on a plate that has a lens of its own.",
+    )
+    chromatic_aberration_px: Range[Annotated[float, Field(ge=0, le=10)]] = Field(
+        (0, 0), description="At the corners."
+    )
+    aperture_mm: Range[Annotated[float, Field(ge=0, le=100)]] = Field(
+        (0, 0), description="The thin lens's diameter."
+    )
+    focus_m: Range[Annotated[float, Field(ge=1)]] = (30, 30)
+    speed_km_h: Range[Annotated[float, Field(ge=0, le=300)]] = (0, 0)
+    exposure_ms: Range[Annotated[float, Field(ge=0, le=50)]] = Field(
+        (0, 0), description="Longer in poor light."
+    )
+    readout_ms: Range[Annotated[float, Field(ge=0, le=50)]] = Field(
+        (0, 0), description="The rolling shutter's."
+    )
+    jpeg_quality: Range[Annotated[int, Field(ge=5, le=100)]] = Field((95, 95), description="Of JPEG output.")
+    video_share: Share = Field(0, description="The share of frames that pass through a video codec (VP8).")
+    video_quality: Range[Annotated[int, Field(ge=1, le=100)]] = (35, 85)
+
+
+CAMERAS: dict[str, dict[str, Any]] = {
+    "as_filmed": {},
+    "varied": {
+        "exposure_ev": (-1.0, 0.8),
+        "white_balance_mired": (-30, 30),
+        "saturation": (0.7, 1.25),
+        "contrast": (0.85, 1.3),
+        "gain": (0.5, 8),
+        "blur_px": (0, 1.0),
+        "sharpening": (0, 1.2),
+        "vignetting": (0, 0.4),
+        "bloom": (0, 0.25),
+        "distortion": (0, 0.12),
+        "chromatic_aberration_px": (0, 1.2),
+        "aperture_mm": (0, 2),
+        "speed_km_h": (0, 90),
+        "exposure_ms": (0.5, 6),
+        "readout_ms": (0, 25),
+        "jpeg_quality": (70, 96),
+        "video_share": 0.15,
+    },
+}
+
+DEFAULT_CONDITIONS = {
+    "clear": Condition(share=6.5),
+    "low-sun": Condition(share=0.5, light="low_sun"),
+    "dusk": Condition(share=0.4, light="dusk"),
+    "fog": Condition(share=0.6, visibility_m=(60, 400), patchiness=(0, 0.4)),
+    "rain": Condition(share=0.8, rain_mm_h=(1, 25)),
+    "night": Condition(share=0.9, light="night"),
+    "wet-night": Condition(share=0.3, light="night", rain_mm_h=(0, 10)),
+}
+
+
+class Render(Settings):
+    mode: Literal["windowed", "full"] = "windowed"
+    samples: int = Field(32, ge=1, le=65536, description="Rays a pixel on signs.")
+
+
+class Output(Settings):
+    format: Literal["jpg", "png"] = "jpg"
+    long_side_px: int = Field(1408, ge=64, le=8192, description="Larger plates shrink to this.")
+
+    @field_validator("format", mode="before")
+    @classmethod
+    def _usual_spelling(cls, name: Any) -> str:
+        return str(name).lower().lstrip(".").replace("jpeg", "jpg")
+
+
+class Recipe(Settings):
+    seed: int = Field(0, ge=0)
+    frames: int = Field(2000, ge=1, le=MAX_FRAMES)
+    out: Path | None = Field(None, description="Default: out/ and the recipe's name.")
+    pack: str = Field("de", description="A built-in name or a folder.")
+    classes: dict[str, PositiveFloat] | None = Field(
+        None, min_length=1, description="A list of names, or weights by name. Default: the whole pack."
+    )
+    plates: OneOrMore[Path] = Field(
+        (), description="Image folders, videos, labelled sets and libraries. Default: the built-in plates."
+    )
+    analyse_plates: bool = Field(True, description="If off, a bare image is flat ground, and needs no torch.")
+    keep_away: OneOrMore[Path] = Field(
+        (), description="Exam sets. Footage near them, or near `val`, is left out."
+    )
+    signs: Signs = Signs()
+    wear: Wear = Wear()
+    conditions: dict[str, Condition] = Field(DEFAULT_CONDITIONS, description="Under names of your own.")
+    camera: CameraSettings = Field(
+        CameraSettings(**CAMERAS["varied"]),
+        description="`varied`, `as_filmed`, or a mapping that changes `varied` (or the one named as `preset`).",
+    )
+    render: Render = Render()
+    output: Output = Output()
+    val: Path | None = Field(None, description="A real set for data.yaml's `val`. Default: one render in 20.")
+
+    @field_validator("classes", mode="before")
+    @classmethod
+    def _equal_weights(cls, classes: Any) -> Any:
+        if isinstance(classes, dict) or classes is None:
+            return classes
+        names = classes if isinstance(classes, list | tuple) else [classes]
+        if any(isinstance(name, dict | list) or name is None for name in names):
+            raise ValueError("give a list of names, or a mapping of names to weights")
+        return dict.fromkeys(names, 1.0)
+
+    @field_validator("camera", mode="before")
+    @classmethod
+    def _from_preset(cls, camera: Any) -> Any:
+        if not isinstance(camera, str | dict):
+            return camera
+        changes = {"preset": camera} if isinstance(camera, str) else dict(camera)
+        preset = str(changes.pop("preset", "varied"))
+        if preset not in CAMERAS:
+            raise ValueError(
+                f"unknown camera '{preset}'; use {' or '.join(CAMERAS)}, or a mapping of settings"
+            )
+        return CAMERAS[preset] | {key: value for key, value in changes.items() if value is not None}
+
+    @field_validator("conditions")
+    @classmethod
+    def _some_share(cls, conditions: dict[str, Condition]) -> dict[str, Condition]:
+        if not any(condition.share for condition in conditions.values()):
+            raise ValueError("give at least one condition a share above 0, such as clear: {share: 1}")
+        return conditions
+
+    @property
+    def distractors(self) -> tuple[int, int]:
+        return self.signs.distractors or ((1, 3) if self.signs.per_frame[1] else (0, 0))
+
+
+def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Document]:
+    """The recipe with absolute paths, and the document that knows the line of each key."""
+    if path.is_dir():
+        manifest = read_manifest(path)
+        if manifest is None:
+            raise InputError(f"{path}: a folder, but not a rendered set; name a recipe file")
+        document = Document(path / "manifest.json", manifest["recipe"] | {"out": str(path.resolve())})
+    else:
+        document = read_document(path)
+    if isinstance(document.data, dict) and isinstance(document.data.get("camera"), str):
+        document.data["camera"] = {"preset": document.data["camera"]}  # so that --set camera.KEY keeps it
+    document.override(assignments)
+    recipe = document.as_model(Recipe)
+
+    def located(key: str, value: Path) -> Path:
+        """Paths in the file are relative to it; those typed on the command line, to the shell's folder."""
+        typed = document.places.get((key,), "").startswith("--set ")
+        return ((Path() if typed else path.parent) / value.expanduser()).resolve()
+
+    folder = located("pack", Path(recipe.pack))
+    paths = {
+        "out": located("out", recipe.out or Path("out", path.stem)),
+        "pack": str(folder)
+        if (folder / "pack.yaml").exists() or len(Path(recipe.pack).parts) > 1
+        else recipe.pack,
+        "plates": tuple(located("plates", source) for source in recipe.plates),
+        "keep_away": tuple(located("keep_away", source) for source in recipe.keep_away),
+        "val": recipe.val and located("val", recipe.val),
+    }
+    return recipe.model_copy(update=paths), document

@@ -1,0 +1,1 @@
+"""Making a set: Blender workers, frames and the output folder."""

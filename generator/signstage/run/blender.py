@@ -1,0 +1,176 @@
+"""One Blender, as a child process that takes Jobs and returns traced windows."""
+
+import io
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any, cast
+
+import numpy as np
+import OpenEXR
+import psutil
+
+from signstage.errors import InputError, SignstageError
+from signstage.pictures import Array
+from signstage_blender import shot
+from signstage_blender.shot import Job
+
+# A GPU that Blender has no kernels for compiles them during its first frame.
+PATIENCE_S = 1800.0
+
+# The package is loaded by its path: its parent folder may hold another Python's numpy.
+_BOOT = """
+import importlib.util, sys
+spec = importlib.util.spec_from_file_location("signstage_blender", {init!r})
+sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules[spec.name])
+from signstage_blender.{module} import {function}
+{function}()
+"""
+
+
+class BlenderError(SignstageError):
+    """Blender crashed, hung or failed. It has been stopped, and another may do better."""
+
+
+@dataclass(frozen=True)
+class Traced:
+    """One window, in linear light."""
+
+    rgb: Array
+    coverage: Array
+    depth_m: Array  # the mean over the covered part of each pixel
+
+
+def blender_command(executable: Path | None, module: str, function: str) -> list[str]:
+    """Call a function of the add-on in the `bpy` wheel, or in a Blender executable."""
+    boot = _BOOT.format(
+        init=str(Path(shot.__file__).with_name("__init__.py")), module=module, function=function
+    )
+    if executable is None and find_spec("bpy") is not None:
+        return [sys.executable, "-P", "-c", boot]
+    found = shutil.which(executable or "blender")
+    if found is None:
+        what = f"{executable}: not an executable" if executable else "this Python has no bpy wheel"
+        raise InputError(f"{what}; give the path of Blender 4.2 or later with --blender")
+    options = ["--background", "--factory-startup", "--disable-autoexec", "--python-exit-code", "1"]
+    return [found, *options, "--python-expr", boot]
+
+
+class _Pickler(pickle.Pickler):
+    """Arrays travel as bare buffers, since Blender's numpy may not read this one's pickles."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return np.ndarray, (value.shape, value.dtype.str, value.tobytes())
+        if isinstance(value, np.generic):
+            return type(value.item()), (value.item(),)
+        return NotImplemented
+
+
+class Blender:
+    """It starts at once, in the background; `greet` waits for it."""
+
+    def __init__(self, executable: Path | None = None, device: str = "cpu", gpu: int = 0, threads: int = 1):
+        command = blender_command(executable, "worker", "serve")
+        self._scratch = tempfile.TemporaryDirectory(prefix="signstage-", ignore_cleanup_errors=True)
+        self._log_path = Path(self._scratch.name, "log")
+        with self._log_path.open("wb") as log:
+            # In a session of its own, so that Ctrl-C reaches only the generator, which then stops it.
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+                env=os.environ | dict.fromkeys(("SIGNSTAGE_SCRATCH", "TMPDIR"), self._scratch.name),
+            )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies = cast(IO[bytes], self._process.stdout)
+        self._settings = device, gpu, threads
+        self._greeting: tuple[str, str, list[str]] | None = None
+
+    def greet(self) -> tuple[str, str, list[str]]:
+        """Blender's version, the kind of device that it runs on, and the GPUs of that kind."""
+        if self._greeting is None:
+            self._greeting = self._ask(self._settings, PATIENCE_S)
+        return self._greeting
+
+    def trace(self, job: Job, patience_s: float = PATIENCE_S) -> list[Traced]:
+        self.greet()
+        return [_read_exr(path) for path in self._ask(job, patience_s)]
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def memory_bytes(self) -> int:
+        return psutil.Process(self.pid).memory_info().rss
+
+    def kill(self) -> None:
+        """Safe to call from any thread. A launcher script's children go too."""
+        with suppress(psutil.Error):
+            for child in (
+                psutil.Process(self.pid).children(recursive=True) if self._process.poll() is None else []
+            ):
+                child.kill()
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        for pipe in (self._requests, self._replies):
+            with suppress(OSError):
+                pipe.close()
+        self._scratch.cleanup()
+
+    def _ask(self, request: Any, patience_s: float) -> Any:
+        message = io.BytesIO()
+        _Pickler(message, protocol=4).dump(request)
+        watchdog = threading.Timer(patience_s, self.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            self._requests.write(message.getbuffer())
+            self._requests.flush()
+            if self._greeting is None:
+                next(line for line in self._replies if line.rstrip().endswith(shot.GREETING))
+            status, value = pickle.load(self._replies)
+        except (OSError, EOFError, StopIteration, pickle.UnpicklingError):
+            hung = watchdog.finished.is_set() or not watchdog.is_alive()
+            status, value = "failed", f"no answer in {patience_s:.0f} s" if hung else self._last_words()
+        finally:
+            watchdog.cancel()
+        if status == "ok":
+            return value
+        self.close()
+        if status == "device":
+            raise InputError(value)
+        raise BlenderError(f"Blender failed: {value.strip().splitlines()[-1]}") from RuntimeError(value)
+
+    def _last_words(self) -> str:
+        self.kill()
+        status = self._process.wait()
+        log = self._log_path.read_text(errors="replace").strip() if self._log_path.exists() else ""
+        if "cannot open shared object file" in log:
+            return f"{log}; install the system libraries that the README lists"
+        return f"{log} (exit status {status})"
+
+
+def _read_exr(path: str) -> Traced:
+    with OpenEXR.File(path) as file:
+        passes = {
+            name.split(".")[1]: channel.pixels
+            for part in file.parts
+            for name, channel in part.channels.items()
+        }
+    coverage, summed_depth = passes["coverage"][..., 0], passes["coverage"][..., 1]
+    return Traced(passes["Combined"][..., :3], coverage, summed_depth / np.maximum(coverage, 1e-6))

@@ -1,0 +1,106 @@
+"""The Blenders of a run: how many, on which devices, and their replacement when one fails."""
+
+import math
+import os
+import queue
+from pathlib import Path
+from types import TracebackType
+
+from signstage.errors import InputError, suggestion
+from signstage.run.blender import PATIENCE_S, Blender, BlenderError, Traced
+from signstage_blender.shot import GPU_KINDS, Job
+
+DEVICES = ("auto", "cpu", "gpu", *GPU_KINDS)
+TRIES = 3
+MEMORY_LIMIT_BYTES = 2_000_000_000  # a Blender that grows past this, and to twice its size, is replaced
+MOST_CPU_WORKERS = 16  # more would wait for the one Python that plans their frames
+THREADS_A_GPU = 3  # frames are planned and composited while the GPU traces another
+# A hang is anything far slower than the slowest processor.
+LEAST_PATIENCE_S, SLOWEST_RAYS_PER_S = 120.0, 20_000
+
+
+def usable_cores() -> int:
+    """What the scheduler or the container allows, which may be far less than the machine has."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limit = Path("/sys/fs/cgroup/cpu.max")
+    quota, period = limit.read_text().split() if limit.exists() else ("max", "")
+    return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
+
+
+class Crew:
+    """`trace` may be called from many threads. Blender starts at once, and `ready` waits for it."""
+
+    def __init__(self, executable: Path | None = None, device: str = "auto", workers: int | None = None):
+        self._executable, self._device, self._workers = executable, device.lower(), workers
+        if self._device not in DEVICES:
+            raise InputError(f"unknown device '{device}'; {suggestion(device, DEVICES)}")
+        # Small windows do not divide well among threads, so each core gets a Blender of its own.
+        self._cpu_workers = workers or min(usable_cores(), MOST_CPU_WORKERS)
+        self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self._first_bytes: dict[Blender, int] = {}
+        self.stopped = False
+        self._blenders = [self._start(0)]
+        self.version = self.description = ""
+        self.threads = 0  # how many frames to keep in hand
+
+    def ready(self) -> "Crew":
+        self.version, self._device, gpus = self._blenders[0].greet()
+        count = (self._workers or len(gpus)) if gpus else self._cpu_workers
+        self._blenders += [self._start(index) for index in range(1, count)]
+        for index in range(count):
+            self._idle.put(index)
+        self.threads = max(count, min(count * THREADS_A_GPU, usable_cores())) if gpus else count
+        where = f"{self._device.upper()} ({', '.join(gpus[:count])})" if gpus else "the CPU"
+        self.description = f"Blender {self.version} on {where}, {count} worker{'s' * (count > 1)}"
+        return self
+
+    def trace(self, job: Job) -> list[Traced]:
+        index = self._idle.get()
+        try:
+            for _ in range(TRIES - 1):
+                try:
+                    return self._trace_on(index, job)
+                except BlenderError:
+                    if self.stopped:
+                        raise
+            return self._trace_on(index, job)
+        finally:
+            self._idle.put(index)
+
+    def stop(self) -> None:
+        """Make every `trace` return at once, with an error."""
+        self.stopped = True
+        for blender in self._blenders:
+            blender.kill()
+
+    def __enter__(self) -> "Crew":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.stop()
+        for blender in self._blenders:
+            blender.close()
+
+    def _start(self, index: int) -> Blender:
+        return Blender(self._executable, self._device, index, max(1, usable_cores() // self._cpu_workers))
+
+    def _trace_on(self, index: int, job: Job) -> list[Traced]:
+        blender = self._blenders[index]
+        rays = sum(window.columns * window.rows * window.samples for window in job.windows)
+        # A GPU may compile more kernels whenever a frame first uses some feature.
+        least_s = LEAST_PATIENCE_S if self._device == "cpu" else PATIENCE_S
+        try:
+            traced = blender.trace(job, least_s + rays / SLOWEST_RAYS_PER_S)
+        except BlenderError:
+            self._replace(index)
+            raise
+        memory_bytes = blender.memory_bytes()
+        if memory_bytes > max(MEMORY_LIMIT_BYTES, 2 * self._first_bytes.setdefault(blender, memory_bytes)):
+            self._replace(index)
+        return traced
+
+    def _replace(self, index: int) -> None:
+        self._first_bytes.pop(self._blenders[index], None)
+        self._blenders[index].close()
+        if not self.stopped:
+            self._blenders[index] = self._start(index)

@@ -1,0 +1,183 @@
+"""A rendered set on disk. A frame exists once its image does, and its image is written last."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from signstage.datasets import open_set
+from signstage.errors import InputError
+from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
+from signstage.manifest import read_manifest, write_manifest
+from signstage.pictures import BoxXyxy, encode
+from signstage.plan.frame import FramePlan
+from signstage.plan.project import Project, known_names
+from signstage.run.frames import Frame
+
+VAL_EVERY = 20
+LOCK = ".lock"
+# Where inputs and output live may change, and `frames` may grow. The inputs are pinned by content.
+FREE_KEYS = frozenset({"frames", "out", "pack", "plates", "keep_away", "val"})
+
+
+def yolo_lines(boxes: Iterable[tuple[int, BoxXyxy]], width: int, height: int) -> str:
+    return "".join(
+        f"{index} {(x0 + x1) / 2 / width:.6f} {(y0 + y1) / 2 / height:.6f} {(x1 - x0) / width:.6f} {(y1 - y0) / height:.6f}\n"
+        for index, (x0, y0, x1, y1) in boxes
+    )
+
+
+@dataclass(frozen=True)
+class SetFolder:
+    root: Path
+    project: Project
+
+    def check(self) -> None:
+        """Refuse a folder that holds anything but this same set. Nothing is written."""
+        if not self.root.exists():
+            return
+        if not self.root.is_dir():
+            raise InputError(f"{self.root}: is a file; choose another folder with --out")
+        holds_files = any(
+            name != LOCK and not name.endswith(PARTIAL_SUFFIX) for name in os.listdir(self.root)
+        )  # noqa: PTH208
+        old = read_manifest(self.root)
+        if old is None and holds_files:
+            raise InputError(
+                f"{self.root}: holds other files, and is left alone; choose an empty folder with --out"
+            )
+        if old is not None and (changed := _first_difference(old, self._identity())):
+            raise InputError(
+                f"{self.root}: holds a set made with different {changed}; choose another folder with --out, or delete this one"
+            )
+
+    def prepare(self, blender_version: str) -> None:
+        """Start the set, or join it. Any number of runs may do so at once."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.root / LOCK):
+            self.check()
+            old = read_manifest(self.root) or {}
+            manifest = {**self._identity(), "credits": old.get("credits", [])}
+            manifest["recipe"]["frames"] = frames = max(
+                self.project.recipe.frames, old.get("recipe", {}).get("frames", 0)
+            )
+            manifest["versions"] = {"signstage": version("signstage"), "blender": blender_version}
+            write_manifest(self.root, manifest)
+            if self.project.recipe.val:
+                self._copy_val()
+            names = "".join(
+                f"  {index}: {json.dumps(name, ensure_ascii=False)}\n"
+                for index, name in enumerate(self.project.names)
+            )
+            real = self.project.recipe.val is not None
+            note = "" if real else "  # renders: scores on them are not real ones"
+            write_atomically(
+                self.root / "data.yaml",
+                f"train: images/train\nval: images/{'val' if real or frames > 1 else 'train'}{note}\nnames:\n{names}",
+            )
+
+    def missing(self, numbers: range) -> tuple[int, Iterator[int]]:
+        """How many of these frames are still to be made, and which."""
+        done = {
+            int(path.stem)
+            for path in self.root.glob(f"images/*/*.{self.project.recipe.output.format}")
+            if path.stem.isdecimal() and int(path.stem) in numbers
+        }
+        return len(numbers) - len(done), (number for number in numbers if number not in done)
+
+    def write(self, frame: Frame) -> None:
+        plan, recipe = frame.plan, self.project.recipe
+        stem = f"{plan.number:06}"
+        split = "val" if recipe.val is None and plan.number % VAL_EVERY == 1 else "train"
+        boxes = ((self.project.names.index(label.name), label.box_xyxy) for label in frame.labels)
+        image = encode(frame.rgb, f".{recipe.output.format}", plan.look.jpeg_quality)
+        write_atomically(self.root / "frames" / f"{stem}.json", _record(plan, frame.labels))
+        write_atomically(
+            self.root / "labels" / split / f"{stem}.txt", yolo_lines(boxes, *frame.rgb.shape[1::-1])
+        )
+        write_atomically(self.root / "images" / split / f"{stem}.{recipe.output.format}", image)
+        (self.root / "failed" / f"{stem}.json").unlink(missing_ok=True)
+
+    def sweep(self, before_s: float) -> None:
+        """Remove what killed runs left half written. A live run's files are newer than this one's start."""
+        for path in self.root.rglob(f".*{PARTIAL_SUFFIX}"):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < before_s:
+                    path.unlink()
+
+    def log_failure(self, plan: FramePlan, error: BaseException) -> None:
+        record = _record(plan, plan.labels, error=str(error.__cause__ or error))
+        write_atomically(self.root / "failed" / f"{plan.number:06}.json", record)
+
+    def credit(self, licence: str, credit: str) -> None:
+        """Add to the manifest's credits. This comes before the first frame that needs it."""
+        with FileLock(self.root / LOCK):
+            manifest = read_manifest(self.root)
+            entry = {"licence": licence, "credit": credit}
+            if manifest is not None and any(entry.values()) and entry not in manifest["credits"]:
+                manifest["credits"] = sorted([*manifest["credits"], entry], key=json.dumps)
+                write_manifest(self.root, manifest)
+
+    def _identity(self) -> dict[str, Any]:
+        project = self.project
+        plates = digest(" ".join(" ".join(plate.file_digests) for plate in project.plates))
+        inputs = {
+            "pack": project.pack.digest,
+            "plates": plates,
+            "plate_count": len(project.plates),
+            "val": project.recipe.val is not None,
+        }
+        return {"recipe": project.recipe.model_dump(mode="json"), "inputs": inputs}
+
+    def _copy_val(self) -> None:
+        """A copy keeps the set whole wherever it is moved, and gives the real frames this set's class numbers."""
+        assert self.project.recipe.val is not None
+        real, names, known = (
+            open_set(self.project.recipe.val),
+            self.project.names,
+            known_names(self.project.pack),
+        )
+        for frame in real.split("val") or real.frames:
+            content = frame.image.read_bytes()
+            stem = f"real-{digest(content)[:8]}-{frame.image.stem}"
+            named = (
+                (box.name if box.name in names else known.get(box.name.casefold()), box.box_xyxy)
+                for box in frame.boxes
+            )
+            boxes = ((names.index(name), box) for name, box in named if name in names)
+            write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, *frame.size_px))
+            write_atomically(self.root / "images/val" / f"{stem}{frame.image.suffix}", content)
+
+
+def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    for key, value in new["inputs"].items():
+        if old["inputs"].get(key) != value:
+            return {"pack": "artwork or pack settings", "val": "'val'"}.get(key, "plates")
+    for key, value in new["recipe"].items():
+        # As text, since the order of classes and conditions decides each frame.
+        if key not in FREE_KEYS and json.dumps(old["recipe"].get(key)) != json.dumps(value):
+            return f"'{key}'"
+    return None
+
+
+def _record(plan: FramePlan, labels: Iterable[Any], **more: str) -> str:
+    meta = plan.view.site.plate.meta
+    signs = [
+        {"class": label.name} | {k: v for k, v in vars(label).items() if k != "name"} for label in labels
+    ]
+    record = {
+        "plate": plan.plate_ref.name,
+        "plate_drive": meta.drive,
+        "plate_hash": meta.perceptual_hash,
+        "condition": plan.condition,
+        "signs": signs,
+        "shot": plan.shot,
+        "camera": plan.look,
+    }
+    return json.dumps(record | more, default=vars, ensure_ascii=False)
