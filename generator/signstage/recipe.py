@@ -51,6 +51,7 @@ class Condition(Settings):
     light: Literal["day", "low_sun", "dusk", "night", "as_filmed"] = Field(
         "day", description="`as_filmed` takes any plate, by day or night."
     )
+    sunny_share: Share | None = Field(None, description="Of day frames. Default: by how blue the sky is.")
     air: Literal["fog", "haze", "dust"] = Field("fog", description="What limits the visibility.")
     visibility_m: Range[Annotated[float, Field(ge=10)]] | None = Field(
         None, description="Default: clear air."
@@ -110,10 +111,10 @@ CAMERAS: dict[str, dict[str, Any]] = {
     "varied": {
         "exposure_ev": (-1.0, 0.8),
         "white_balance_mired": (-30, 30),
-        "saturation": (0.7, 1.25),
+        "saturation": (0.8, 1.35),
         "contrast": (0.85, 1.3),
-        "gain": (0.5, 8),
-        "blur_px": (0, 1.0),
+        "gain": (0.3, 5),
+        "blur_px": (0, 0.8),
         "sharpening": (0, 1.2),
         "vignetting": (0, 0.4),
         "bloom": (0, 0.25),
@@ -141,7 +142,7 @@ DEFAULT_CONDITIONS = {
 
 class Render(Settings):
     mode: Literal["windowed", "full"] = "windowed"
-    samples: int = Field(32, ge=1, le=65536, description="Rays a pixel on signs.")
+    samples: int = Field(16, ge=1, le=65536, description="Rays a pixel on signs.")
 
 
 class Output(Settings):

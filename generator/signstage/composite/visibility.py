@@ -17,26 +17,19 @@ MID_GREY = 0.3
 FAINTEST_LEVELS = 4  # of 255, between black and mid grey
 
 
-def hidden_pixels(site: Site, weather: Weather) -> Array:
+def hidden_pixels(site: Site, weather: Weather, rect: Rect) -> Array:
     """Past the visibility, or so dark or veiled that black and grey come out alike."""
-    passing, gain = transmittance(site, weather), lighting(site, weather)
-    shape = site.camera.height_px, site.camera.width_px
-    if passing is None and gain is None:
-        return np.zeros(shape, bool)
-    passing = np.ones(shape, np.float32) if passing is None else passing
-    veil = (1 - passing) * (float(luminance(np.array(weather.air.airlight))) if weather.air else 0)
+    passing, veil = np.ones((rect.height, rect.width), np.float32), 0.0
+    if weather.air:
+        passing = transmittance(site, weather.air, rect)
+        veil = (1 - passing) * float(luminance(np.array(weather.air.airlight)))
+    gain = lighting(site, weather, rect)
     grey = MID_GREY * passing * (1 if gain is None else cv2.cvtColor(gain, cv2.COLOR_RGB2GRAY))
-    return (passing < CONTRAST_THRESHOLD) | (
-        encode_srgb(veil + grey) - encode_srgb(veil) < FAINTEST_LEVELS / 255
-    )
+    span = encode_srgb(veil + grey) - encode_srgb(veil + np.zeros_like(grey))
+    return (passing < CONTRAST_THRESHOLD) | (span < FAINTEST_LEVELS / 255)
 
 
-def still_visible(
-    site: Site, weather: Weather, boxes_xyxy: Sequence[BoxXyxy], hidden: Array | None = None
-) -> list[bool]:
+def still_visible(site: Site, weather: Weather, boxes_xyxy: Sequence[BoxXyxy]) -> list[bool]:
     """An object keeps its box while a third of the box shows: the rest may be background, or sky."""
-    if not len(boxes_xyxy):
-        return []
-    hidden = hidden_pixels(site, weather) if hidden is None else hidden
     rects = [Rect.around(box).within(site.frame) for box in boxes_xyxy]
-    return [rect.area > 0 and bool(hidden[rect.index].mean() < 2 / 3) for rect in rects]
+    return [rect.area > 0 and bool(hidden_pixels(site, weather, rect).mean() < 2 / 3) for rect in rects]

@@ -57,7 +57,7 @@ def _below_horizon(site: Site) -> Rect:
 def mirror_in_road(
     linear: Array, site: Site, weather: Weather, shares: Array, passing: Array | None, bodies: Bodies | None
 ) -> None:
-    """`linear` is already in its fog. A reflection has come about as far as the thing itself, so it has the same."""
+    """`linear` is already in its fog, and a reflection has come through about as much as the thing itself."""
     assert weather.water is not None
     below, alpha = _below_horizon(site), weather.water.film_alpha
     smooth = _mirrored(linear, site, below, bodies)
@@ -69,7 +69,7 @@ def mirror_in_road(
     if weather.air:  # facets hide some reflections, but not the fog in front of them
         rough += tinted((1 - smear.sum(1, keepdims=True)) * (1 - clear), weather.air.airlight)
     if street_lamps := [lamp for lamp in weather.light.lamps if lamp.beam is None]:
-        x, y, z = (axis[below.top // STEP_PX :] for axis in site.points_m(STEP_PX))
+        x, y, z = site.points_m(below, STEP_PX)
         rise = site.camera.height_m - z
         distance_m = np.sqrt(x**2 + y**2 + rise**2)
         for lamp in street_lamps:

@@ -16,6 +16,7 @@ CALL_COST_RAYS = 4000  # starting a render takes as long as tracing this many
 SMALLEST_PX = 4  # Blender's least resolution
 MOUNT_SAMPLE_SHARE = 1 / 4  # plain metal needs few rays, and its edges are blurred afterwards
 SHADOW_SAMPLE_SHARE = 1 / 2
+FEWEST_SAMPLES = 8
 # Seen from a car, a shadow is a pixel or two tall and many wide, so only its columns are thinned.
 SHADOW_COLUMN_PX = 2
 NEAREST_SHADOW_M = 1.0
@@ -84,7 +85,7 @@ def cover(shape: shapely.Geometry, within: Rect, rays_a_pixel: float) -> list[Re
 
 
 def _fewer(samples: int, share: float) -> int:
-    return max(round(samples * share), min(samples, 4))
+    return max(round(samples * share), min(samples, FEWEST_SAMPLES))
 
 
 def _window(layer: Layer, rect: Rect, samples: int, column_px: int = 1) -> Window:

@@ -88,7 +88,8 @@ def _glow(linear: Array, look: Look) -> Array:
     size = max(width // _GLOW_STEP_PX, 1), max(height // _GLOW_STEP_PX, 1)
     halved = cv2.resize(linear, (size[0] * 4, size[1] * 4), interpolation=cv2.INTER_NEAREST)
     highlights = (
-        cv2.resize(cv2.max(halved, HIGHLIGHT, dst=halved), size, interpolation=cv2.INTER_AREA) - HIGHLIGHT
+        cv2.resize(cv2.max(halved, (HIGHLIGHT,) * 4, dst=halved), size, interpolation=cv2.INTER_AREA)
+        - HIGHLIGHT
     )
     glow = look.bloom * gaussian(highlights, size[0] / 160)
     if look.halo:
@@ -109,6 +110,11 @@ def _radius2(height: int, width: int) -> Array:
     return channels((xs**2 + ys**2) / (width**2 + height**2))
 
 
+def noise_levels(gain: float) -> float:
+    """The deviation of the noise, of 255. It is about the same in shadows and highlights."""
+    return 255 * math.sqrt(gain / FULL_WELL_ELECTRONS) / 2
+
+
 def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
     """Shot and read noise have variance L / N + (read / N)^2, for N electrons at white.
 
@@ -122,7 +128,7 @@ def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
     root = cv2.transform(linear, matrix)
     cv2.sqrt(cv2.max(root, 0, dst=root), dst=root)
     noise = grain(rng, *root.shape[:2]) if look.gain else root
-    codes = cv2.addWeighted(root, 255, noise, 255 * math.sqrt(per_electron) / 2, 0, dtype=cv2.CV_8U)
+    codes = cv2.addWeighted(root, 255, noise, noise_levels(look.gain), 0, dtype=cv2.CV_8U)
     tone = encode_srgb((np.arange(256) / 255) ** 2 * (1 + floor) - floor)
     curve = tone**look.contrast / (tone**look.contrast + (1 - tone) ** look.contrast)
     return cv2.LUT(codes, np.rint(255 * curve).astype(np.uint8), dst=codes)

@@ -13,22 +13,24 @@ SUPPLEMENTED_SHARE = 0.22  # of mounts
 TALLEST_STACK = 3
 
 
-def labelled_groups(project: Project, names: list[str], by_day: bool, rng: Rng) -> list[list[Sign]]:
+def labelled_groups(project: Project, names: list[str], deepest_shade: float, rng: Rng) -> list[list[Sign]]:
     groups: list[list[Sign]] = []
     for name in names:
-        sign = make_sign(project.pack.classes[name], name, project.recipe.wear, by_day, rng)
+        sign = make_sign(project.pack.classes[name], name, project.recipe.wear, deepest_shade, rng)
         if groups and len(groups[-1]) < TALLEST_STACK and rng.random() < STACKED_SHARE:
             groups[-1].append(replace(sign, shade=groups[-1][0].shade))
         else:
             groups.append([sign])
     for group in groups:
         if project.pack.supplementary and rng.random() < SUPPLEMENTED_SHARE:
-            plate = make_sign(pick(rng, project.pack.supplementary), None, project.recipe.wear, by_day, rng)
+            plate = make_sign(
+                pick(rng, project.pack.supplementary), None, project.recipe.wear, deepest_shade, rng
+            )
             group.append(replace(plate, shade=group[0].shade))
     return groups
 
 
-def distractors(project: Project, by_day: bool, rng: Rng) -> list[Sign]:
+def distractors(project: Project, deepest_shade: float, rng: Rng) -> list[Sign]:
     pack, (fewest, most) = project.pack, project.recipe.distractors
     weights = {
         "back": 2.0,
@@ -47,6 +49,6 @@ def distractors(project: Project, by_day: bool, rng: Rng) -> list[Sign]:
             kind = SignClass(
                 role, (lookalike(rng, pack.lookalikes),), (0.8, 4.0), {"pole": 1}, ("none", "RA1")
             )
-        sign = make_sign(kind, None, project.recipe.wear, by_day, rng)
+        sign = make_sign(kind, None, project.recipe.wear, deepest_shade, rng)
         signs.append(seen_from_behind(sign) if role == "back" else sign)
     return signs

@@ -15,7 +15,7 @@ from signstage_blender.shot import Light
 SCENE_ALBEDO = 0.2  # of asphalt, walls and leaves together
 SUN_ANGLE_RAD = math.radians(0.53)
 # Signs matched closely to the plate's exposure train a worse detector than signs that vary widely.
-BRIGHTNESS_SPREAD = 0.65  # deviation of the natural logarithm
+BRIGHTNESS_SPREAD = 0.75  # deviation of the natural logarithm
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def read_ambience(site: Site) -> Ambience:
 
 def daylight(ambience: Ambience, sun_share: float, low_sun: bool, rng: Rng) -> Light:
     """`sun_share` is how much of the direct sun the weather lets through."""
-    level = max(ambience.white, 0.08) * math.exp(np.clip(rng.normal(0, BRIGHTNESS_SPREAD), -1.6, 1.1))
+    level = max(ambience.white, 0.2) * math.exp(np.clip(rng.normal(0, BRIGHTNESS_SPREAD), -1.2, 1.5))
     sunny = low_sun or rng.random() < ambience.sunny_chance
-    sun_to_sky = (log_uniform(rng, 1, 3.5) if sunny else rng.uniform(0.05, 0.25)) * sun_share
+    sun_to_sky = log_uniform(rng, 0.6, 3.5) * sunny * sun_share
     elevation = math.radians(rng.uniform(4, 14) if low_sun else rng.uniform(18, 62))
     # A low sun matters most when it is ahead, behind the signs.
     bearing = rng.normal(0, 0.45) if low_sun and rng.random() < 0.6 else rng.uniform(-math.pi, math.pi)
@@ -64,6 +64,6 @@ def daylight(ambience: Ambience, sun_share: float, low_sun: bool, rng: Rng) -> L
     sky = 1.5 * level / (1 + 0.45 * sun_to_sky) * cast * sky_tint
     sun = math.pi * luminance(sky) * sun_to_sky * cast * warmth(rng.uniform(40, 110) if low_sun else 12)
     ground = SCENE_ALBEDO * ambience.cast * (sky + sun * toward_sun[2] / math.pi)
-    angle = SUN_ANGLE_RAD * (log_uniform(rng, 1, 4) if sunny else 14)
+    angle = SUN_ANGLE_RAD * log_uniform(rng, 1, 4)  # thin cloud widens it
     # A shadow that takes under 2% of the light is not worth its rays.
     return Light(as_rgb(sky), as_rgb(ground), as_rgb(sun * (sun_to_sky > 0.03)), toward_sun, angle)

@@ -12,7 +12,8 @@ from signstage.optics.sensor import Look
 from signstage.optics.sheeting import retro_lobes
 from signstage.plan import cast, schedule
 from signstage.plan.camera import plan_camera
-from signstage.plan.draws import Rng, sometimes, stage_rng
+from signstage.plan.draws import Rng, pick, sometimes, stage_rng
+from signstage.plan.legibility import Legibility
 from signstage.plan.placement import Placer
 from signstage.plan.project import Project
 from signstage.plan.roadside import find_roadside
@@ -24,6 +25,7 @@ from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
 DECOYS = (1, 4)
+PROP_SHARE = 0.5  # of frames
 
 
 @dataclass(frozen=True)
@@ -60,18 +62,25 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
     look, warp = plan_camera(recipe.camera, site, weather, rng("camera"))
 
-    thickest_per_m = (
-        weather.air.extinction_per_m * (1 + sum(bank[0] for bank in weather.air.banks)) if weather.air else 0
+    legibility = Legibility(weather, look)
+    scenery = Scenery(View(site, warp), recipe.signs, legibility)
+    placer = Placer(
+        scenery,
+        roadside,
+        kerb_side,
+        project.pack.mounts,
+        list(site.plate.meta.filmed_signs),
+        rng("placement"),
     )
-    scenery = Scenery(View(site, warp), recipe.signs, thickest_per_m)
-    placer = Placer(scenery, roadside, kerb_side, list(site.plate.meta.filmed_signs), rng("placement"))
     names = schedule.classes_for(project, number)
-    for group in cast.labelled_groups(project, names, not weather.dark, rng("signs")):
+    for group in cast.labelled_groups(project, names, legibility.deepest_shade, rng("signs")):
         if len(group) == 1 or not placer.place(group, ATTEMPTS_STACKED):
             for sign in (sign for sign in group if sign.label is not None):
                 placer.place([sign], ATTEMPTS_ALONE)
-    for sign in cast.distractors(project, not weather.dark, rng("distractors")):
+    for sign in cast.distractors(project, legibility.deepest_shade, rng("distractors")):
         placer.place([sign], ATTEMPTS_DISTRACTOR)
+    if project.pack.props and recipe.distractors[1] and placer.rng.random() < PROP_SHARE:
+        placer.place_prop(pick(placer.rng, project.pack.props), ATTEMPTS_DISTRACTOR)
 
     finish_rng = rng("finish")
     bodies = tuple(_body(index, item, weather, finish_rng) for index, item in enumerate(scenery.placed))
@@ -87,7 +96,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         sampling_seed,
     )
     finish = measure_finish(site.plate.rgb) if bodies else Finish()
-    finish = replace(finish, blur_px=finish.blur_px * finish_rng.uniform(1.0, 1.5))
+    finish = replace(finish, blur_px=finish.blur_px * finish_rng.uniform(1.0, 1.25))
     # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
     repairs = _repairs(site, rng("repairs")) if recipe.signs.per_frame[1] else ()
     return FramePlan(

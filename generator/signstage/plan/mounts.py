@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from signstage.packs.models import Model
 from signstage.pictures import Array
 from signstage.plan import meshes
 from signstage.plan.draws import Rng, by_weight, log_uniform
 from signstage.plan.meshes import THICKNESS_WIDTHS, Shape
 from signstage.plan.signs import Sign
-from signstage_blender.shot import Rgb
+from signstage_blender.shot import WHITE, Rgb
 
 GAP_M = 0.04
 STAND_OFF_M = 0.12  # from a turned plate's back to the axis of the arm that holds it
@@ -184,3 +185,11 @@ def gantry(signs: Sequence[Sized], lower_edge_m: float, feet_x_m: tuple[float, f
         parts += [_beam(meshes.bar(), (x, chords_m[0]), (x, chords_m[1]), 0, 0.06, colour) for x in posts_x_m]
     parts += [_beam(meshes.bar(), (x, 0), (x, chords_m[-1] + 0.1), 0, 0.22, colour) for x in feet_x_m]
     return Mount(parts, list(feet_x_m))
+
+
+def modelled(model: Model, signs: Sequence[Sized], road_side: int, rng: Rng) -> Mount:
+    """An artist's mount with its signs at x = 0, or a prop. It is mirrored for the left of the road."""
+    x_m, y_m, z_m = model.attach_m or (0, 0, 0)
+    standing = pose((-road_side * x_m, -y_m, 0)) @ np.diag([road_side, 1, 1, 1])
+    body = Part(Shape(f"model/{model.key}", model.mesh()), standing, WHITE)
+    return Mount([*stacked(signs, z_m, 0.002, rng), body], [-road_side * x_m])

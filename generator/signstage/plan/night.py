@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signstage.optics.colour import as_rgb, warmth
+from signstage.optics.colour import as_rgb, luminance, warmth
 from signstage.optics.sensor import Glare
 from signstage.plan.daylight import Ambience
 from signstage.plan.draws import Rng, log_uniform
@@ -15,7 +15,8 @@ from signstage_blender.shot import Lamp, Light, Relight
 HEADLAMP_X_M, HEADLAMP_Y_M, HEADLAMP_Z_M = 0.65, 1.6, 0.65
 STREET_LAMP_CD = (800, 2500)
 # What one cd/m2 comes out as, where 1 is white. A dashcam shows a lit road, of about 1 cd/m2, as dark grey.
-NIGHT_EXPOSURE = (0.008, 0.07)
+NIGHT_EXPOSURE = (0.01, 0.08)
+DIMMEST_AMBIENT = 0.04  # a sign outside the beams must still show
 DUSK_EXPOSURE = (0.001, 0.008)
 
 
@@ -37,7 +38,7 @@ def darkness(
     intensity = as_rgb(exposure * (0.15 if beam == "high" else 1) * warmth(rng.uniform(-15, 60)))
     lamps = [Lamp((side * HEADLAMP_X_M, HEADLAMP_Y_M, HEADLAMP_Z_M), intensity, beam) for side in (-1, 1)]
     relight, glares = Relight(), []
-    ambient = ambience.cast**2 * max(ambience.white, 0.04) * log_uniform(rng, 0.3, 1.5)
+    ambient = ambience.cast * max(ambience.white, 0.08) * log_uniform(rng, 0.5, 2)
     if not site.plate.meta.night:
         tint = warmth(rng.uniform(-70, 10))
         dimming = tint * (log_uniform(rng, 0.08, 0.3) if dusk else log_uniform(rng, 0.012, 0.05))
@@ -46,7 +47,7 @@ def darkness(
         )
         white = max(ambience.white, 0.2)
         relight = Relight(as_rgb(dimming), as_rgb(sky_dimming), 1 / white)
-        ambient = dimming * white * 1.5
+        ambient = dimming * max(1.5 * white, DIMMEST_AMBIENT / luminance(dimming))
         if not dusk and rng.random() < condition.street_lamp_share:
             colour, first_m = warmth(rng.choice([0, 60, 170])), rng.uniform(8, 30)
             intensity = as_rgb(exposure * log_uniform(rng, *STREET_LAMP_CD) * colour)

@@ -1,21 +1,23 @@
 """Where mounts stand. A sign's width in the picture is drawn first, and its distance follows from that."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from signstage.optics.grids import Rect
+from signstage.packs.models import Model
 from signstage.pictures import BoxXyxy
 from signstage.plan import mounts
 from signstage.plan.draws import Rng, by_weight, log_uniform, pick
 from signstage.plan.mounts import Mount, Part, Sized, pose
 from signstage.plan.roadside import Roadside
-from signstage.plan.scenery import FAINTEST_TRANSMITTANCE, NEAREST_M, Scenery
+from signstage.plan.scenery import NEAREST_M, Scenery
 from signstage.plan.signs import Sign
 
 ATTEMPTS_A_WIDTH = 10
+PROP_DEPTH_M = 10, 50
 KERB_SIDE_SHARE = 0.68
 HIDDEN_SHARE = 0.2  # of mounts, whose signs may be partly hidden
 COVERING_SHARE = 0.5  # of mounts, which first try the place of a filmed sign
@@ -29,6 +31,7 @@ class Spot:
     depth_m: float
     lower_edge_m: float
     mount: str
+    side: int = 1  # of the road
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Placer:
     scenery: Scenery
     roadside: Roadside
     kerb_side: int
+    models: Mapping[str, Model]  # the pack's own mounts
     uncovered: list[BoxXyxy]  # filmed signs that no rendered one has taken the place of
     rng: Rng
 
@@ -46,7 +50,8 @@ class Placer:
         covers = bool(self.uncovered) and rng.random() < COVERING_SHARE
         for attempt in range(attempts):
             if attempt % ATTEMPTS_A_WIDTH == 0:
-                width_px = log_uniform(rng, low_px, high_px)
+                # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
+                width_px = min(log_uniform(rng, low_px, high_px) for _ in range(1 + (signs[0].label is None)))
             size_rank = rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
             sized = [Sized(sign, _of_rank(sign.face.widths_m, size_rank)) for sign in signs]
             turn = self._turn()
@@ -56,6 +61,17 @@ class Placer:
             if parts and self.scenery.add(parts, may_be_hidden or attempt > attempts // 2):
                 if filmed:
                     self.uncovered.remove(filmed)
+                return True
+        return False
+
+    def place_prop(self, model: Model, attempts: int) -> bool:
+        rng = self.rng
+        for _ in range(attempts):
+            side, depth_m = pick(rng, (-1, 1)), log_uniform(rng, *PROP_DEPTH_M)
+            x_m = self.roadside.edge_m(side, depth_m) + side * rng.uniform(0.8, 4)
+            standing = pose((x_m, depth_m, 0), self._turn()[0])
+            parts = [part.moved(standing) for part in mounts.modelled(model, [], side, rng).parts]
+            if self.roadside.is_off_road(x_m, depth_m) and self.scenery.add(parts, may_be_hidden=True):
                 return True
         return False
 
@@ -78,7 +94,11 @@ class Placer:
         left_m, right_m = self.roadside.edge_m(-1, depth_m), self.roadside.edge_m(1, depth_m)
         edge_m = right_m if side > 0 else left_m
         lower_edge_m = rng.uniform(*mounts.OVERHEAD_LOWER_EDGE_M)
-        if mount == "gantry":
+        if mount in self.models:
+            attach_x_m, _, attach_z_m = self.models[mount].attach_m or (0, 0, 0)
+            x_m = edge_m + side * (rng.uniform(0.5, 2) + attach_x_m)
+            lower_edge_m = attach_z_m + mounts.stack_height_m(sized) - first.height_m
+        elif mount == "gantry":
             x_m = rng.uniform(0.9 * left_m + 0.1 * right_m, 0.1 * left_m + 0.9 * right_m)
         elif mount == "arm":
             x_m = edge_m - side * rng.uniform(0.3, 3.5)
@@ -89,10 +109,10 @@ class Placer:
             )
         # A turned sign looks narrower, and one far off the axis may look wider.
         seen_share = math.cos(turn[0]) - math.sin(turn[0]) * x_m / depth_m
-        return Spot(x_m, depth_m * seen_share, lower_edge_m, mount) if seen_share > 0.55 else None
+        return Spot(x_m, depth_m * seen_share, lower_edge_m, mount, side) if seen_share > 0.55 else None
 
     def _over(self, box_xyxy: BoxXyxy, sized: Sequence[Sized]) -> Spot | None:
-        """A filmed sign stood where a real one would, often against just the background that real ones have."""
+        """A filmed sign shows where real ones stand, and against what background."""
         site, (x0, y0, x1, y1), first = self.scenery.view.site, box_xyxy, sized[0]
         low_px, high_px = self.scenery.rules.width_px
         depth_m = self._depth_m(
@@ -114,10 +134,7 @@ class Placer:
     def _is_open(self, spot: Spot, sized: Sequence[Sized]) -> bool:
         """A quick look, before any geometry is built: is the first sign's middle in plain view?"""
         view = self.scenery.view
-        if (
-            spot.depth_m < NEAREST_M
-            or math.exp(-self.scenery.extinction_per_m * spot.depth_m) < FAINTEST_TRANSMITTANCE
-        ):
+        if spot.depth_m < NEAREST_M or not self.scenery.legibility.allows(spot.depth_m, sized[0].sign.shade):
             return False
         middle = view.site.project(
             np.array([[spot.x_m, spot.depth_m, spot.lower_edge_m + sized[0].height_m / 2]])
@@ -138,7 +155,13 @@ class Placer:
         )
         row_m = sum(item.width_m + 0.1 for item in sized)
         mount: Mount
-        if spot.mount == "gantry":
+        if spot.mount in self.models:
+            mount, lean, roll = (
+                mounts.modelled(self.models[spot.mount], sized, spot.side, rng),
+                lean / 3,
+                roll / 3,
+            )
+        elif spot.mount == "gantry":
             if (
                 not left_m < -row_m / len(sized) < row_m / len(sized) < right_m
                 or not row_m < right_m - left_m < 30

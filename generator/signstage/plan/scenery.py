@@ -8,12 +8,12 @@ import shapely
 from signstage.labels.silhouettes import Solid
 from signstage.labels.view import Label, View
 from signstage.optics.grids import Rect
+from signstage.plan.legibility import Legibility
 from signstage.plan.mounts import Part
 from signstage.plates.plate import Region
 from signstage.recipe import Signs
 
 NEAREST_M = 2.5
-FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 WIDTH_TOLERANCE = 0.04  # so that a fixed width can be met
 SHORTEST_SIDE_PX = 3.0
 CLEARANCE_M = 1.0  # between the depths of things that overlap in the picture
@@ -32,7 +32,7 @@ class Placed:
 class Scenery:
     view: View
     rules: Signs
-    extinction_per_m: float = 0.0
+    legibility: Legibility
     placed: list[Placed] = field(default_factory=list)
 
     def add(self, parts: list[Part], may_be_hidden: bool) -> bool:
@@ -76,7 +76,7 @@ class Scenery:
         ]
 
     def _has_room(self, item: Placed) -> bool:
-        """Nothing covers a labelled object; no sign touches the bonnet or burnt-in text, or runs into a mount."""
+        """Nothing covers a labelled object, and no sign touches an overlay or runs into a mount."""
         site, solid = self.view.site, item.solid
         if site.plate.meta.labels:
             rect = self.view.on_plate(solid.silhouette & self.view.frame)
@@ -95,8 +95,7 @@ class Scenery:
     def _can_be_read(self, item: Placed) -> bool:
         assert item.part.sign is not None
         face, solid = item.part.sign.face, item.solid
-        distance_m = np.linalg.norm(solid.matrix[:3, 3])
-        if np.exp(-self.extinction_per_m * distance_m) < FAINTEST_TRANSMITTANCE:
+        if not self.legibility.allows(float(np.linalg.norm(solid.matrix[:3, 3])), item.part.sign.shade):
             return False
         item.shape = solid.silhouette
         if face.artwork.on_board:

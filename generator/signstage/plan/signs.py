@@ -31,18 +31,21 @@ class Sign:
     turned_away: bool = False
 
 
-def make_sign(kind: SignClass, label: str | None, shares: recipe.Wear, by_day: bool, rng: Rng) -> Sign:
+def make_sign(
+    kind: SignClass, label: str | None, shares: recipe.Wear, deepest_shade: float, rng: Rng
+) -> Sign:
     def amount(share: float) -> float:
         """Most wear is slight."""
         how_much, present = rng.random() ** 1.5, rng.random() < share
         return how_much if present else 0.0
 
+    shaded = deepest_shade < 0.5
     wear = Wear(
         fading=amount(shares.fading),
         dirt=amount(shares.dirt),
         stickers=amount(shares.stickers),
         graffiti=amount(shares.graffiti),
-        dappled_shade=amount(shares.dappled_shade * by_day),
+        dappled_shade=amount(shares.dappled_shade * shaded),
         seed=int(rng.integers(2**31)),
     )
     return Sign(
@@ -51,8 +54,8 @@ def make_sign(kind: SignClass, label: str | None, shares: recipe.Wear, by_day: b
         label,
         pick(rng, kind.sheeting),
         wear,
-        shade=log_uniform(rng, 0.12, 0.8) if rng.random() < shares.shade * by_day else 1.0,
-        print_gains=(rng.uniform(0.8, 1.05), log_uniform(rng, 0.004, 0.05)),
+        shade=log_uniform(rng, deepest_shade, 0.8) if rng.random() < shares.shade * shaded else 1.0,
+        print_gains=(rng.uniform(0.88, 1.08), log_uniform(rng, 0.002, 0.04)),
         dents=amount(shares.dents),
         bend=int(rng.integers(1, BEND_KINDS + 1)) if rng.random() < shares.bends else 0,
         leaves=int(rng.integers(FOLIAGE_KINDS)) if rng.random() < shares.leaves else None,

@@ -1,6 +1,6 @@
 """A plate as a place: its camera, its ground, and how far away each pixel is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -17,6 +17,7 @@ DEFAULT_HORIZON_SHARE = 0.5
 DEFAULT_CAMERA_HEIGHT_M = 1.4
 FARTHEST_GROUND_M = 2000.0
 BONNET_M = 1.5
+NIGHT_LEVEL = 28  # of the upper half, in a plate whose meta does not say
 # With no depth, things are taken to line a street this wide and long.
 STREET_HALF_WIDTH_M, STREET_LENGTH_M = 14.0, 150.0
 
@@ -53,11 +54,11 @@ class Site:
         across = (np.arange(rect.left, rect.right, dtype=np.float32)[None] + 0.5 - column) / focal_px
         return across, (row - 0.5 - np.arange(rect.top, rect.bottom, dtype=np.float32)[:, None]) / focal_px
 
-    def points_m(self, step_px: int) -> tuple[Array, Array, Array]:
+    def points_m(self, rect: Rect, step_px: int) -> tuple[Array, Array, Array]:
         """The world's x, y and z at every `step_px`th pixel."""
-        few, shape = (slice(None, None, step_px),) * 2, self.depth_m.shape
-        across, up = (np.broadcast_to(slope, shape)[few] for slope in self.ray_slopes(self.frame))
-        depth_m = np.minimum(self.depth_m[few], FARTHEST_GROUND_M)
+        few, shape = (slice(None, None, step_px),) * 2, (rect.height, rect.width)
+        across, up = (np.broadcast_to(slope, shape)[few] for slope in self.ray_slopes(rect))
+        depth_m = np.minimum(self.depth_m[rect.index][few], FARTHEST_GROUND_M)
         return across * depth_m, depth_m, self.camera.height_m + up * depth_m
 
     @cached_property
@@ -155,6 +156,8 @@ class Site:
 def survey(plate: Plate, aperture_m: float = 0.0, focus_m: float = 30.0) -> Site:
     """What the plate's meta leaves out takes a typical dashcam's value."""
     (height, width), meta = plate.rgb.shape[:2], plate.meta
+    if "night" not in meta.model_fields_set and np.median(plate.rgb[: height // 2 : 8, ::8]) < NIGHT_LEVEL:
+        plate = replace(plate, meta=meta.model_copy(update={"night": True}))
     focal_px = meta.focal_px or DEFAULT_FOCAL_WIDTHS * width
     centre_px = width / 2, height / 2
     if meta.lens and meta.lens.centre_px:

@@ -1,7 +1,7 @@
 """One frame's weather, drawn from a condition."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Weather:
     air: Air | None = None
     water: Water | None = None
     wetness: Wetness | None = None
-    relight: Relight = Relight()
+    relight: Relight = field(default_factory=Relight)
     dark: bool = False
     gain_factor: float = 1.0  # what poor light asks of the camera
     windscreen_blur_px: float = 0.0
@@ -60,12 +60,14 @@ def plan_weather(condition: Condition, roadside: Roadside, kerb_side: int, rng: 
     if dark:
         lit = darkness(condition, ambience, roadside, kerb_side, light_rng)
         # A plate filmed at night has its own noise.
-        gain_factor = 1.0 if site.plate.meta.night else 3.0 if condition.light == "dusk" else 8.0
+        gain_factor = 1.0 if site.plate.meta.night else 1.5 if condition.light == "dusk" else 3.0
         weather = Weather(
             lit.light, relight=lit.relight, dark=True, gain_factor=gain_factor, glares=lit.glares
         )
     else:
         sun_share = 0.0 if rain_mm_h else math.exp(-extinction_per_m * SUN_PATH_M)
+        if condition.sunny_share is not None:
+            ambience = replace(ambience, sunny_chance=condition.sunny_share)
         weather = Weather(daylight(ambience, sun_share, condition.light == "low_sun", light_rng))
         if condition.light == "low_sun":
             weather = _under_low_sun(weather, site, sun_share, light_rng)

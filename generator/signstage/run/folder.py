@@ -28,7 +28,8 @@ FREE_KEYS = frozenset({"frames", "out", "pack", "plates", "keep_away", "val"})
 
 def yolo_lines(boxes: Iterable[tuple[int, BoxXyxy]], width: int, height: int) -> str:
     return "".join(
-        f"{index} {(x0 + x1) / 2 / width:.6f} {(y0 + y1) / 2 / height:.6f} {(x1 - x0) / width:.6f} {(y1 - y0) / height:.6f}\n"
+        f"{index} {(x0 + x1) / 2 / width:.6f} {(y0 + y1) / 2 / height:.6f} {(x1 - x0) / width:.6f} "
+        f"{(y1 - y0) / height:.6f}\n"
         for index, (x0, y0, x1, y1) in boxes
     )
 
@@ -46,7 +47,7 @@ class SetFolder:
             raise InputError(f"{self.root}: is a file; choose another folder with --out")
         holds_files = any(
             name != LOCK and not name.endswith(PARTIAL_SUFFIX) for name in os.listdir(self.root)
-        )  # noqa: PTH208
+        )
         old = read_manifest(self.root)
         if old is None and holds_files:
             raise InputError(
@@ -54,7 +55,8 @@ class SetFolder:
             )
         if old is not None and (changed := _first_difference(old, self._identity())):
             raise InputError(
-                f"{self.root}: holds a set made with different {changed}; choose another folder with --out, or delete this one"
+                f"{self.root}: holds a set made with different {changed}; choose another folder with --out, "
+                "or delete this one"
             )
 
     def prepare(self, blender_version: str) -> None:
@@ -79,7 +81,8 @@ class SetFolder:
             note = "" if real else "  # renders: scores on them are not real ones"
             write_atomically(
                 self.root / "data.yaml",
-                f"train: images/train\nval: images/{'val' if real or frames > 1 else 'train'}{note}\nnames:\n{names}",
+                "train: images/train\nval: "
+                f"images/{'val' if real or frames > 1 else 'train'}{note}\nnames:\n{names}",
             )
 
     def missing(self, numbers: range) -> tuple[int, Iterator[int]]:

@@ -92,5 +92,6 @@ def report(outcomes: Iterator[Outcome], count: int, folder: SetFolder) -> None:
         )
     if signs < 0.9 * wanted_signs:
         say(
-            f"Only {signs} of {wanted_signs} signs found a place in view; a wider signs.width_px leaves more room"
+            f"Only {signs} of {wanted_signs} signs found a place in view; "
+            "a wider signs.width_px leaves more room"
         )
