@@ -29,9 +29,13 @@ def main() -> None:
         refusal.write_text(str(error), encoding="utf-8")
 
 
+def is_attachment(thing: Any) -> bool:
+    return thing.name.split(".")[0].lower() == ATTACHMENT
+
+
 def bake(source: Path) -> dict[str, Any]:
     _open(source)
-    marks = [thing for thing in bpy.context.scene.objects if thing.name.split(".")[0].lower() == ATTACHMENT]
+    marks = [*filter(is_attachment, bpy.context.scene.objects)]
     if len(marks) > 1:
         raise Refusal(f"{len(marks)} objects are named '{ATTACHMENT}'; keep one")
     attach_m = np.array(marks[0].matrix_world.translation if marks else ())

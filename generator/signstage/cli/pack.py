@@ -71,6 +71,21 @@ def check(pack: APack, blender: Blender = None) -> None:
     )
 
 
+@app.command()
+def sheet(
+    pack: APack,
+    out: Annotated[Path | None, Option(help="The picture to write.  [default: out/NAME-sheet.png]")] = None,
+    classes: Annotated[list[str] | None, Option("--class", help="Only this class; may be repeated.")] = None,
+    every_picture: Annotated[bool, Option("--all", help="Every variant and distractor too.")] = False,
+    blender: Blender = None,
+) -> None:
+    """Draw every class as artwork, as rendered, and at 24 px."""
+    from signstage.packs.sheet import draw_sheet
+
+    out = out or Path("out", f"{Path(pack).resolve().name}-sheet.png")
+    print(f"Drew {_counted(draw_sheet(pack, out, classes or [], every_picture, blender), 'sign')} in {out}")
+
+
 @app.command("set")
 def set_(
     pack: Annotated[Path, Argument(help="A pack's folder.")],

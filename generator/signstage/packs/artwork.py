@@ -14,12 +14,12 @@ from signstage.errors import InputError
 from signstage.files import cache_folder, digest, write_atomically
 from signstage.optics.colour import encode_srgb, to_linear
 from signstage.packs import svg
-from signstage.packs.cutout import Cutout, cut_out, off_white_paper, sign_on_board
+from signstage.packs.cutout import Cutout, cut_out, only, sign_on_board, sign_on_paper
 from signstage.packs.outline import Outline, shape_of, simplified, to_unit_width
 from signstage.packs.schema import Shape
 from signstage.pictures import Array, picture_size
 
-DRAWING_VERSION = 4  # part of every key, so that a change here leaves old drawings unused
+DRAWING_VERSION = 5  # part of every key, so that a change here leaves old drawings unused
 SIDE_PX = 512
 CHECK_PX = 96
 SMALLEST_LEVEL_PX = 24
@@ -158,7 +158,14 @@ def read_rgba(artwork: Artwork, side_px: int) -> tuple[Array, int]:
     if page.getchannel("A").getextrema()[1] < 160:
         raise InputError(f"{artwork.path}: nothing solid is drawn; put the sign on the page, with a fill")
     rgba = np.array(page.crop(page.getbbox()))
-    return rgba if artwork.generated or artwork.on_board else off_white_paper(rgba), page.width
+    sign = None if artwork.generated or artwork.on_board else sign_on_paper(rgba)
+    if sign and artwork.path.suffix.lower() == ".svg":
+        # A bitmap is often saved on white by accident. A drawing's white was drawn, and may be the plate.
+        raise InputError(
+            f"{artwork.path}: the sign lies on a white rectangle; delete that if it is a background, or round "
+            "its corners if it is the plate"
+        )
+    return only(rgba, sign) if sign else rgba, page.width
 
 
 def _read_bitmap(content: bytes, path: Path, side_px: int) -> Image.Image:

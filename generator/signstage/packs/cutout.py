@@ -32,15 +32,19 @@ def cut_out(rgba: Array) -> Cutout:
     return Cutout(_in_reading_order(plates), _bled(rgba, plates), len(plates) < len(shells))
 
 
-def off_white_paper(rgba: Array) -> Array:
-    """A sign that was saved without transparency lies on white, which is no part of it."""
+def sign_on_paper(rgba: Array) -> Polygon | None:
+    """The one solid shape on an opaque white page, if the white is more than a rim."""
     if min(rgba.shape[:2]) < 8 or rgba[[1, 1, -2, -2], [1, -2, 1, -2]].min() < PAPER_LEVEL:
-        return rgba
+        return None
     shells = _outermost(trace((rgba[..., :3].min(axis=2) < PAPER_LEVEL - 30).astype(float)))
     sign = shapely.convex_hull(shapely.multipolygons(shells))
-    if not any(shell.area > 0.95 * sign.area for shell in shells):
-        return rgba  # a white plate with a legend
-    return np.dstack([rgba[..., :3], cv2.GaussianBlur(mask_of([sign], rgba.shape[:2]), (0, 0), 0.8)])
+    is_one_shape = any(shell.area > 0.95 * sign.area for shell in shells)
+    return sign if is_one_shape and sign.area < 0.85 * rgba[..., 0].size else None
+
+
+def only(rgb: Array, plate: Polygon) -> Array:
+    """RGBA that is clear outside the plate."""
+    return np.dstack([rgb[..., :3], cv2.GaussianBlur(mask_of([plate], rgb.shape[:2]), (0, 0), 0.7)])
 
 
 def sign_on_board(cutout: Cutout) -> Polygon | None:

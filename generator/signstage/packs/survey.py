@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 
-import cv2
-import numpy as np
 from PIL import Image
 
 from signstage.errors import InputError
 from signstage.files import digest
 from signstage.packs import svg
 from signstage.packs.artwork import SIDE_PX, Artwork, artwork_of_file, read_limited, read_rgba
-from signstage.packs.cutout import cut_out, mask_of
+from signstage.packs.cutout import cut_out, only
 from signstage.packs.folder import natural_order
 from signstage.packs.outline import shape_of
 from signstage.packs.schema import Shape
@@ -147,8 +145,7 @@ def _from_sheet(copies: list[_Picture], notes: Notes) -> Iterator[Find]:
         return
     for number, (name, plate) in enumerate(zip(names, plates, strict=True), 1):
         left, top, right, bottom = plate.bounds
-        alpha = cv2.GaussianBlur(mask_of([plate], cutout.rgb.shape[:2]), (0, 0), 0.7)
-        image, png = Image.fromarray(np.dstack([cutout.rgb, alpha])), BytesIO()
+        image, png = Image.fromarray(only(cutout.rgb, plate)), BytesIO()
         image.crop(image.getbbox()).save(png, "PNG")
         file_name = f"{first.artwork.path.stem}-part{number}.png"
         yield Find(name, file_name, png.getvalue(), shape_of(plate), (bottom - top) / (right - left))
