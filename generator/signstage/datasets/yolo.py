@@ -54,7 +54,9 @@ def open_set(path: Path | str, *, unlabelled_is_background: bool = False) -> Lab
             size_px,
             _with_outlines(boxes, record.get("signs")),
             split,
-            drive=str(record.get("drive") or record.get("plate_drive") or drive_of(relative)),
+            drive=str(
+                record["drive"] if "drive" in record else record.get("plate_drive") or drive_of(relative)
+            ),
             condition=str(record.get("condition") or ""),
             rendered=(rendered and not borrowed) or "plate_hash" in record,
             plate_hash=str(record.get("plate_hash") or ""),
@@ -109,6 +111,11 @@ def pictures_under(folder: Path) -> Iterator[Path]:
         seen.add(here.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         yield from filter(is_picture, (here / name for name in sorted(files)))
+
+
+def split_by_folder(relative_path: Path) -> str:
+    folders = (part.lower().rstrip("0123456789") for part in relative_path.parts[:-1])  # as in val2017
+    return next((SPLITS[folder] for folder in folders if folder in SPLITS), "train")
 
 
 def _numbers(line: str, place: str) -> list[float]:
@@ -182,12 +189,8 @@ def _names(document: Document) -> list[str]:
 
 
 def _pictures_by_folder(root: Path) -> dict[Path, str]:
-    def split_of(image: Path) -> str:
-        folders = (part.lower() for part in image.relative_to(root).parts[:-1])
-        return next((SPLITS[folder] for folder in folders if folder in SPLITS), "train")
-
     start = root / "images" if (root / "images").is_dir() else root
-    return {image: split_of(image) for image in pictures_under(start)}
+    return {image: split_by_folder(image.relative_to(root)) for image in pictures_under(start)}
 
 
 def _listed_pictures(document: Document) -> dict[Path, str]:

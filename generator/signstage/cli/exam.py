@@ -1,0 +1,106 @@
+"""`signstage eval`, `compare` and `stress`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from signstage.cli.data import AliasFile, Classes, Pack, Page
+from signstage.cli.train import Device
+
+JsonFile = Annotated[
+    Path | None, Option("--json", help="Where to write the JSON.  [default: under out/reports]")
+]
+Size = Annotated[int | None, Option(min=64, max=8192, help="The long side in pixels.  [default: 1280]")]
+AnyClass = Annotated[bool, Option("--any-class", help="Count a sign as found whatever it is called.")]
+DropSeen = Annotated[
+    bool, Option("--drop-seen", help="Leave out frames that duplicate training data or plates.")
+]
+
+
+def evaluate(
+    weights: Annotated[Path, Argument(help="A .pt or .onnx file, COCO predictions, or a folder of masks.")],
+    exam: Annotated[list[Path], Argument(help="Real frames as YOLO sets; several become conditions.")],
+    json_file: JsonFile = None,
+    page: Page = None,
+    size: Size = None,
+    device: Device = "auto",
+    pack: Pack = None,
+    aliases: AliasFile = None,
+    classes: Classes = None,
+    any_class: AnyClass = False,
+    frames_per_drive: Annotated[
+        int | None, Option(min=1, help="Count blocks of this many frames as drives.")
+    ] = None,
+    drop_seen: DropSeen = False,
+    trained_on: Annotated[list[Path] | None, Option(help="A set that the model was trained on.")] = None,
+    val: Annotated[Path | None, Option(help="Real frames to choose the threshold on.")] = None,
+    threshold: Annotated[float | None, Option(min=0, max=1, help="A threshold of your own.")] = None,
+    ids: Annotated[Path | None, Option(help="The COCO file whose ids the predictions use.")] = None,
+) -> None:
+    """Score a detector on real frames: AP by class, size and condition, and its worst mistakes."""
+    from signstage.datasets.classes import read_aliases
+    from signstage.datasets.pages import print_parts, write_page, write_report
+    from signstage.exam.evaluate import ExamOptions, evaluate
+    from signstage.exam.report import publish
+
+    named = read_aliases(aliases) if aliases else {}
+    options = ExamOptions(
+        size,
+        device,
+        pack,
+        named,
+        classes or (),
+        any_class,
+        frames_per_drive,
+        drop_seen,
+        trained_on or (),
+        val,
+        threshold,
+        ids,
+    )
+    json_file, page = _outputs(json_file, page, weights.stem, [weights, *exam], options)
+    if weights.is_dir():
+        from signstage.exam.segmentation import evaluate_masks
+
+        stored, parts = evaluate_masks(weights, exam, options)
+        write_report(json_file, stored)
+        write_page(page, f"Masks in {weights.name}", parts)
+        print_parts(parts)
+    else:
+        publish(*evaluate(weights, exam, options), json_file, page)
+    print(f"The scores are in {json_file}, and the page is {page}")
+
+
+def compare(
+    scores: Annotated[
+        list[Path], Argument(help="JSON files from eval, or folders of them; the baseline first.")
+    ],
+    json_file: JsonFile = None,
+    page: Page = None,
+) -> None:
+    """Say whether arms differ by more than seeds and drives can explain."""
+    from signstage.exam.report import publish
+    from signstage.exam.results import compare
+
+    json_file, page = _outputs(json_file, page, "comparison", scores)
+    publish(compare(scores), None, json_file, page)
+    print(f"The comparison is in {json_file}, and the page is {page}")
+
+
+def _outputs(
+    json_file: Path | None, page: Path | None, name: str, inputs: list[Path], options: object = None
+) -> tuple[Path, Path]:
+    """Checked before the work starts. The default names differ for other inputs or options."""
+    from signstage.datasets.pages import check_report_path
+    from signstage.errors import InputError
+    from signstage.files import digest
+
+    resolved = [path.resolve() for path in inputs]
+    json_file = json_file or Path("out/reports") / f"{name}-{digest(repr([resolved, options]))[:8]}.json"
+    page = page or json_file.with_suffix(".html")
+    if len({json_file.resolve(), page.resolve()} - {*resolved}) < 2:
+        raise InputError("--json and --page need a file each, apart from the inputs; choose other names")
+    check_report_path(json_file)
+    check_report_path(page)
+    return json_file, page

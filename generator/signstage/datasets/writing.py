@@ -1,0 +1,98 @@
+"""Writing sets. A new folder appears whole or not at all."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from signstage.datasets.model import Box, Frame
+from signstage.errors import InputError
+from signstage.files import PARTIAL_SUFFIX, digest
+from signstage.pictures import encode, read_rgb
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """A hidden folder to fill, which becomes `target` if nothing goes wrong."""
+    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+        raise InputError(f"{target}: holds something already; choose a new or empty folder")
+    target = target.resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if target.exists():
+            for item in list(partial.iterdir()):
+                shutil.move(
+                    item, target
+                )  # the empty folder may be a mount point, or somebody's working folder
+        else:
+            partial.rename(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def unique_stems(frames: Sequence[Frame]) -> list[str]:
+    """Each picture's own name where that is free, also on a disk that ignores letter case."""
+    taken: set[str] = set()
+    stems = []
+    for index, frame in enumerate(frames):
+        stem = frame.image.stem
+        if stem.casefold() in taken:
+            stem = f"{stem[:200]}-{digest(str(index))[:8]}"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
+
+
+def copy_picture(frame: Frame, folder: Path, stem: str) -> str:
+    """Copy a frame's picture, and give its new file name. Ultralytics reads no PPM, so that becomes PNG."""
+    folder.mkdir(parents=True, exist_ok=True)
+    suffix = frame.image.suffix.lower()
+    if suffix == ".ppm":
+        (folder / f"{stem}.png").write_bytes(encode(read_rgb(frame.image), ".png"))
+        return f"{stem}.png"
+    shutil.copyfile(frame.image, folder / f"{stem}{suffix}")
+    return f"{stem}{suffix}"
+
+
+def write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def write_yolo_frame(
+    folder: Path, frame: Frame, stem: str, indices: Mapping[str, int], segments: bool = False
+) -> None:
+    """A picture, its labels, and the record that keeps what YOLO has no place for."""
+    width, height = frame.size_px
+
+    def row(box: Box) -> str:
+        x0, y0, x1, y1 = box.box_xyxy
+        points: Iterable[tuple[float, float]] = [((x0 + x1) / 2, (y0 + y1) / 2), (x1 - x0, y1 - y0)]
+        if segments:
+            points = box.outline or [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+        shares = (min(max(share, 0), 1) for x, y in points for share in (x / width, y / height))
+        return f"{indices[box.name]} {' '.join(f'{share:.7f}' for share in shares)}\n"
+
+    copy_picture(frame, folder / "images" / frame.split, stem)
+    write_text(folder / "labels" / frame.split / f"{stem}.txt", "".join(map(row, frame.boxes)))
+    signs = [
+        {"class": b.name, "box_xyxy": b.box_xyxy, "outline": b.outline} for b in frame.boxes if b.outline
+    ]
+    record = {"drive": frame.drive, "condition": frame.condition, "signs": signs}
+    if frame.rendered:
+        record["plate_hash"] = frame.plate_hash
+    write_text(folder / "frames" / f"{stem}.json", json.dumps(record))
+
+
+def write_data_yaml(folder: Path, names: Sequence[str], splits: Iterable[str]) -> None:
+    present = set(splits)
+    # Ultralytics wants both `train` and `val`; a set that is not split names its one folder for each.
+    stand_in = min(present, key=("train", "val", "test").index)
+    keys = ["train", "val", *present & {"test"}]
+    lines = [f"{key}: images/{key if key in present else stand_in}" for key in keys]
+    lines += ["names:", *(f"  {i}: {json.dumps(name, ensure_ascii=False)}" for i, name in enumerate(names))]
+    write_text(folder / "data.yaml", "\n".join(lines) + "\n")

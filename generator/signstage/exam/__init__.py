@@ -1,0 +1,1 @@
+"""Scores on real frames, and the statistics that compare them."""

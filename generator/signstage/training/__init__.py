@@ -1,0 +1,19 @@
+"""The thin trainer, and the only code that imports Ultralytics.
+
+Ultralytics reads these settings once, when it is imported, so they are made here first.
+"""
+
+import os
+
+from signstage.files import cache_folder
+
+os.environ.update(
+    YOLO_OFFLINE="1",  # no telemetry, no probe for a network
+    YOLO_AUTOINSTALL="0",
+    YOLO_VERBOSE="0",
+    YOLO_CONFIG_DIR=str(cache_folder("ultralytics")),  # not the user's own settings and API keys
+    ULTRALYTICS_SAFE_LOAD="1",  # weights and model files never run code
+    NO_ALBUMENTATIONS_UPDATE="1",
+)
+# Unless told otherwise, Ultralytics holds torch to one thread.
+os.environ.setdefault("OMP_NUM_THREADS", str(os.cpu_count()))
