@@ -1,4 +1,4 @@
-"""An artist's .blend or glTF to one mesh with its materials' colours on the vertices. No script in it runs."""
+"""An artist's .blend or glTF to one mesh, with its materials' colours on the vertices. No script runs."""
 
 import json
 import os
@@ -92,7 +92,7 @@ def _gather(marks: list[Any]) -> list[Any]:
 
 
 def _values(items: Any, name: str, columns: int, kind: type = np.float32) -> Any:
-    values = np.empty(len(items) * columns, kind)
+    values: Any = np.empty(len(items) * columns, kind)
     items.foreach_get(name, values)
     return values.reshape(-1, columns)
 

@@ -9,8 +9,8 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from packs.drawings import TRIANGLE, disc
 
+from packs.drawings import TRIANGLE, disc
 from signstage.packs import load_pack
 from signstage.packs.addon_zip import build_zip
 from signstage.pictures import write_picture

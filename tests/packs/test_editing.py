@@ -7,8 +7,8 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from packs.drawings import disc
 
+from packs.drawings import disc
 from signstage.documents import read_document
 from signstage.errors import InputError
 from signstage.files import ASSETS
@@ -24,7 +24,7 @@ LAYOUTS = [
     '{"classes": {"a": {"mirror": "a"}}}',
     "classes:\n  a:\n  b: {}\n",
     "classes:\n    a: {widths_m: 1,}  # one\n    # tail\n\nname: x\n",
-    "classes:\r\n  a:  # one\r\n    widths_m:\r\n    - 1  # small\r\n    - 2  # large\r\n  # next\r\n  b: {}\r\n",
+    "classes:\r\n  a:  # one\r\n    widths_m:\r\n    - 1  # low\r\n    - 2  # up\r\n  # b\r\n  b: {}\r\n",
     "credit: |\n  two\n  lines\n",
     "credit: >-\n  two\n  lines\nclasses:\n  1.10: {aliases: [no]}\n",
 ]

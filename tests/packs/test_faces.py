@@ -3,8 +3,8 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from packs.drawings import OBLONG, TRIANGLE, bitmap_disc, circle, disc, svg
 
+from packs.drawings import OBLONG, TRIANGLE, bitmap_disc, circle, disc, svg
 from signstage.errors import InputError
 from signstage.files import ASSETS
 from signstage.packs import load_pack
@@ -149,6 +149,7 @@ def text(attributes, words="30"):
         (svg(circle() + '<image href="data:image/png;base64,AAAA"/>'), "embedded picture is damaged"),
         (svg(circle() + "<style>@import 'a.css';</style>"), "@import"),
         (svg(circle("var(--red)")), "var"),
+        (svg(f'<g style="transform: rotate(45deg)">{circle()}</g>'), "rotate"),
         (svg(circle() + "<flowRoot><flowPara>30</flowPara></flowRoot>"), "flowed text"),
         (svg(circle() + "<foreignObject/>"), "HTML"),
         (svg(circle() + "<script/>"), "script"),

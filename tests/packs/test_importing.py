@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 import pytest
-from packs.drawings import OBLONG, TRIANGLE, bitmap_disc, circle, disc, svg
 
+from packs.drawings import OBLONG, TRIANGLE, bitmap_disc, circle, disc, svg
 from signstage.errors import InputError
 from signstage.packs import load_pack
 from signstage.packs.importing import import_pictures

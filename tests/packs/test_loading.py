@@ -3,8 +3,8 @@ import shutil
 
 import numpy as np
 import pytest
-from packs.drawings import OBLONG, TRIANGLE, disc, svg
 
+from packs.drawings import OBLONG, TRIANGLE, disc, svg
 from signstage.errors import InputError
 from signstage.files import cache_folder
 from signstage.packs import load_pack
@@ -50,7 +50,8 @@ def test_every_variant_is_picked(make_pack):
 
 
 def test_a_pack_extends_another_key_by_key(make_pack):
-    base = "licence: MIT\ndefaults: {widths_m: {disc: 0.5}}\nclasses: {a: {aliases: x, sheeting: RA3, mirror: b}}"
+    base = "licence: MIT\ndefaults: {widths_m: {disc: 0.5}}\n"
+    base += "classes: {a: {aliases: x, sheeting: RA3, mirror: b}}"
     make_pack(
         {
             "pack.yaml": base,
@@ -119,3 +120,8 @@ def test_templates_make_up_text_that_fits(make_pack):
     assert b"A VERY LONG" in faces[0].artwork.generated
     inked = np.flatnonzero(faces[0].pixels(100).max(axis=(0, 2)) > 0.1)
     assert 9 <= inked[0] <= 13 and 86 <= inked[-1] <= 90
+
+
+def test_a_file_named_on_macos_matches_the_name_as_typed(make_pack):
+    files = {"signs/gewa\u0308hren.svg": disc(), "pack.yaml": "classes: {gew\u00e4hren: {sheeting: RA3}}"}
+    assert load_pack(make_pack(files)).classes["gew\u00e4hren"].sheeting == ("RA3",)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from packs.drawings import disc
 
+from packs.drawings import disc
 from signstage.errors import InputError
 from signstage.packs import load_pack
 

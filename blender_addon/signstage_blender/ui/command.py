@@ -1,5 +1,8 @@
 """Finding the `signstage` command, and running it while the window stays live."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import os
 import shutil
 import subprocess
@@ -15,7 +18,10 @@ from .state import session
 
 ADDON = __name__.rpartition(".ui.")[0]
 POLL_S = 0.1
-HOW_TO_INSTALL = "The signstage command was not found. Run 'make setup' in signstage's folder, then choose that folder here."
+HOW_TO_INSTALL = (
+    "The signstage command was not found. Run 'make setup' in signstage's folder, "
+    "then choose that folder here."
+)
 
 Steps = Generator[list[str], str, str]
 """Yields the arguments of each command, is sent its output, and returns what to tell the artist."""
@@ -30,7 +36,7 @@ class Preferences(bpy.types.AddonPreferences):
     command: bpy.props.StringProperty(
         name="Command",
         subtype="FILE_PATH",
-        description="The signstage command, or signstage's folder. Leave it empty if the command is on the PATH",
+        description="The signstage command, or signstage's folder. Empty: look on the PATH",
     )
 
     def draw(self, _context: Any) -> None:
@@ -79,7 +85,9 @@ class _Task:
     def _next_arguments(self) -> list[str]:
         if self.process is None:
             return next(self.steps)
-        output, errors = (file.seek(0) or file.read().decode(errors="replace").strip() for file in self.logs)
+        for file in self.logs:
+            file.seek(0)
+        output, errors = (file.read().decode(errors="replace").strip() for file in self.logs)
         if self.process.returncode == 0:
             return self.steps.send(output)
         reason = errors.rpartition("\n")[2].removeprefix("error: ")

@@ -1,5 +1,8 @@
 """Save what the artist has modelled into the pack, as a mount or a prop."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import json
 import re
 import tempfile
@@ -16,7 +19,7 @@ from .state import session
 
 
 class SIGNSTAGE_OT_add_sign_point(bpy.types.Operator):
-    """Add the empty that marks the middle of the sign's lower edge. Signs face -Y, and the road is toward -X"""
+    """Mark the middle of the sign's lower edge. Signs face -Y, and the road is toward -X"""
 
     bl_idname, bl_label, bl_options = "signstage.add_sign_point", "Add Sign Point", {"UNDO"}
 
@@ -100,7 +103,7 @@ def _save(name: str, kind: str, replace: bool) -> Steps:
 
 
 class SIGNSTAGE_OT_save_model(PackErrand):
-    """Save the selected objects into the pack. Their foot stands on the world's origin, and a unit is a metre"""
+    """Save the selected objects into the pack. Their foot is at the origin, and a unit is a metre"""
 
     bl_idname, bl_label, doing = "signstage.save_model", "Save Selection", "Baking"
     model_name: StringProperty(name="Name", default="my-mount")

@@ -1,5 +1,8 @@
 """Open, start, add to and save a pack."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import json
 from collections.abc import Generator
 from pathlib import Path

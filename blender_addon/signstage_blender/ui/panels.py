@@ -28,8 +28,9 @@ class SIGNSTAGE_UL_classes(bpy.types.UIList):
     def draw_item(
         self, _context: Any, layout: Any, _data: Any, entry: Any, _icon: int, _owner: Any, _key: str
     ) -> None:
-        layout.label(text=entry.name + (" *" if changes(entry) else ""), translate=False)
-        layout.label(text=entry.shape)
+        split = layout.split(factor=0.65)
+        split.label(text=("* " if changes(entry) else "") + entry.name, translate=False)
+        split.label(text=entry.shape)
 
 
 class _Sidebar(bpy.types.Panel):

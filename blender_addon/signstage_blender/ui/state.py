@@ -1,5 +1,8 @@
 """The open pack, with the artist's unsaved changes, and the panel's own settings."""
 
+# Blender declares properties as annotations.
+# mypy: disable-error-code="valid-type"
+
 import json
 from typing import Any
 
@@ -35,10 +38,22 @@ class MountShare(bpy.types.PropertyGroup):
 class SignEntry(bpy.types.PropertyGroup):
     shape: StringProperty()
     widths_m: FloatVectorProperty(
-        name="Widths", size=SHOWN_WIDTHS, min=0, max=15, unit="LENGTH", description="Real sizes; 0 is unused"
+        name="Widths",
+        size=SHOWN_WIDTHS,
+        min=0,
+        max=15,
+        precision=3,
+        unit="LENGTH",
+        description="Real sizes; 0 is unused",
     )
     lower_edge_m: FloatVectorProperty(
-        name="Lower edge", size=2, min=0, max=15, unit="LENGTH", description="Lowest and highest, on a pole"
+        name="Lower edge",
+        size=2,
+        min=0,
+        max=15,
+        precision=3,
+        unit="LENGTH",
+        description="Lowest and highest, on a pole",
     )
     sheeting: EnumProperty(
         name="Sheeting", items=[(key, key, about) for key, about in SHEETINGS.items()], options={"ENUM_FLAG"}

@@ -66,9 +66,8 @@ def check(pack: APack, blender: Blender = None) -> None:
     if checked.faults:
         raise InputError(f"{_counted(len(checked.faults), 'fault')} in {checked.folder}")
     distractors = _counted(len(checked.pack.distractors) + len(checked.pack.supplementary), "distractor")
-    print(
-        f"{_counted(len(checked.pack.classes), 'class', 'classes')}, {distractors}, no faults in {checked.folder}"
-    )
+    classes = _counted(len(checked.pack.classes), "class", "classes")
+    print(f"{classes}, {distractors}, no faults in {checked.folder}")
 
 
 @app.command()

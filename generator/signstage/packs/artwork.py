@@ -155,15 +155,15 @@ def read_rgba(artwork: Artwork, side_px: int) -> tuple[Array, int]:
         page = svg.rasterise(content, artwork.path, side_px, artwork.fonts)
     else:
         page = _read_bitmap(content, artwork.path, side_px)
-    if page.getchannel("A").getextrema()[1] < 160:
+    if np.asarray(page)[..., 3].max() < 160:
         raise InputError(f"{artwork.path}: nothing solid is drawn; put the sign on the page, with a fill")
     rgba = np.array(page.crop(page.getbbox()))
     sign = None if artwork.generated or artwork.on_board else sign_on_paper(rgba)
     if sign and artwork.path.suffix.lower() == ".svg":
         # A bitmap is often saved on white by accident. A drawing's white was drawn, and may be the plate.
         raise InputError(
-            f"{artwork.path}: the sign lies on a white rectangle; delete that if it is a background, or round "
-            "its corners if it is the plate"
+            f"{artwork.path}: the sign lies on a white rectangle; delete it if it is a background, "
+            "or round its corners if it is the plate"
         )
     return only(rgba, sign) if sign else rgba, page.width
 

@@ -82,7 +82,7 @@ def _class_description(sign: SignClass) -> dict[str, Any]:
 def _doubts(face: Face) -> Iterator[str]:
     path, pieces = face.artwork.path, shapely.get_parts(face.outline)
     if len(pieces) > 1:
-        yield f"{path}: {len(pieces)} separate plates get one label; if they are several signs, save each alone"
+        yield f"{path}: {len(pieces)} plates get one label; if they are several signs, save each alone"
     if any(piece.interiors for piece in pieces):
         yield f"{path}: has see-through holes; if they should be white, fill them"
     if path.suffix.lower() != ".svg" and max(picture_size(path)) < SMALLEST_BITMAP_PX:
@@ -96,7 +96,7 @@ def _twins(pack: Pack) -> Iterator[str]:
     for sign in pack.classes.values():
         for face in sign.variants:
             if (owner := owners.setdefault(face.key, sign.name)) != sign.name:
-                yield f"{face.artwork.path}: the same picture as class '{owner}'; make one an alias of the other"
+                yield f"{face.artwork.path}: the same picture as class '{owner}'; keep one, with an alias"
 
 
 def _strays(pack_folder: Path) -> Iterator[str]:

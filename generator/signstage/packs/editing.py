@@ -71,7 +71,8 @@ def edited(path: Path, changes: Section, start: str = "") -> bytes:
         splices = list(_splices(text, root, changes, depth=0))
     else:
         splices = [(len(text), len(text), _lines(changes, 0, 0).removeprefix("" if text else "\n") + "\n")]
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for begin, end, replacement in sorted(splices, key=lambda splice: splice[0]):
         pieces += text[done:begin], replacement.replace("\n", newline)
         done = end
@@ -121,7 +122,13 @@ def _lines(entries: Mapping[str, Any], indent: int, depth: int) -> str:
     """Each after a line break: sections as blocks, and what is in them on one line each."""
     lines = ""
     for key, value in entries.items():
-        lines += f"\n{' ' * indent}{json.dumps(key, ensure_ascii=False) if depth and key[0].isdigit() else _flow(key)}:"
+        # Quotes tell other YAML readers that 1.10 is a name.
+        lines += (
+            "\n"
+            + " " * indent
+            + (json.dumps(key, ensure_ascii=False) if key[0].isdigit() else _flow(key))
+            + ":"
+        )
         if isinstance(value, Section) and value and depth == 0:
             lines += _lines(value, indent + 2, depth + 1)
         else:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,11 @@ class Layer:
 
 def natural_order(name: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
+
+
+def as_typed(file_name: str) -> str:
+    """macOS stores an accent apart from its letter; a keyboard does not."""
+    return unicodedata.normalize("NFC", file_name)
 
 
 def entries(folder: Path) -> list[Path]:
@@ -91,9 +97,9 @@ def pictures_by_name(pack_folder: Path, kind: str) -> dict[str, list[Path]]:
     pictures: dict[str, list[Path]] = {}
     for entry in entries(pack_folder / kind):
         if entry.is_dir() and entry != pack_folder / SUPPLEMENTARY:
-            pictures.setdefault(entry.name, []).extend(files_in(entry, ARTWORK_SUFFIXES))
+            pictures.setdefault(as_typed(entry.name), []).extend(files_in(entry, ARTWORK_SUFFIXES))
         elif entry.suffix.lower() in ARTWORK_SUFFIXES:
-            pictures.setdefault(entry.stem, []).append(entry)
+            pictures.setdefault(as_typed(entry.stem), []).append(entry)
     return pictures
 
 

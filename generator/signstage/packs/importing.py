@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Literal
 
 from signstage.errors import InputError
 from signstage.files import digest, write_atomically
@@ -22,8 +21,6 @@ SCHEMA_FILE = "pack.schema.json"
 MAX_PICTURES = 20_000
 MAX_DEPTH = 8
 
-Subfolders = Literal["classes", "groups"]
-
 
 @dataclass(frozen=True)
 class Imported:
@@ -37,17 +34,22 @@ def import_pictures(
     pack: Path,
     *,
     name: str | None = None,
-    subfolders: Subfolders | None = None,
+    subfolders: str | None = None,
     like: str | None = None,
     extends: str | None = None,
     licence: str | None = None,
     credit: str | None = None,
 ) -> Imported:
-    """`name` makes them all variants of one class; `like` takes another pack's sizes and mounting."""
+    """`name` makes them all variants of one class; `like` takes another pack's sizes and mounting.
+
+    `subfolders` says whether those hold "classes" or "groups" of classes.
+    """
     _check_destination(pack)
     notes = Notes()
     named = [
-        (name or own, path) for source in sources for own, path in _pictures(source, pack, subfolders, notes)
+        (folder.as_typed(name or own), path)
+        for source in sources
+        for own, path in _pictures(source, pack, subfolders, notes)
     ]
     if not 0 < len(named) <= MAX_PICTURES:
         raise InputError(f"{sources[0]}: {len(named)} SVG or PNG files; give from 1 to {MAX_PICTURES:,}")
@@ -63,6 +65,10 @@ def import_pictures(
         raise InputError(reason if len(named) == 1 else f"no picture could be imported; the first: {reason}")
     held = folder.pictures_by_name(pack, folder.SIGNS)
     classes = _new_to(held, finds, name is not None, notes)
+    for layer in layers[:-1]:
+        inherited = folder.pictures_by_name(layer.folder, folder.SIGNS)
+        for each in [each for each in classes if each in inherited and each not in held]:
+            notes.add(f"Used in place of the pictures in {layer.folder.name}", each)
     listed = {each for layer in layers for each, own in layer.file.classes.items() if own.widths_m}
     unsized = {each: own for each, own in classes.items() if each not in held and each not in listed}
     if sizes := _sizes(unsized, defaults, notes):
@@ -106,7 +112,7 @@ def _header(
 
 
 def _pictures(
-    source: Path, pack: Path, subfolders: Subfolders | None, notes: Notes, trail: tuple[str, ...] = ()
+    source: Path, pack: Path, subfolders: str | None, notes: Notes, trail: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, Path]]:
     """Each picture under `source`, and its class."""
     if not source.exists():

@@ -117,7 +117,7 @@ class _Reader:
             with self.noting_faults():
                 content = read_limited(path)
                 artwork = artwork_of_file(path, content, self.fonts, folder.is_on_board(path, paths))
-                is_template = path.suffix.lower() == ".svg" and templates.is_template(content)
+                is_template = templates.is_template(content, path)
                 check_artwork(templates.worded(artwork, self.texts, 0) if is_template else artwork)
                 yield Face(artwork, widths_m, is_template)
 

@@ -175,11 +175,13 @@ def _mirror(rng: Generator) -> Sketch:
     rim, stripe = ((WHITE, RED), (WHITE, RED), (ORANGE, ORANGE), (BLACK, BLACK))[rng.integers(4)]
     horizon, vanishing = rng.uniform(0.35, 0.55) * height, rng.uniform(25, 75)
     street = "".join(
-        f'<ellipse cx="{rng.uniform(0, 100)}" cy="{horizon}" rx="{rng.uniform(5, 16)}" ry="{rng.uniform(5, 22)}" '
+        f'<ellipse cx="{rng.uniform(0, 100)}" cy="{horizon}" '
+        f'rx="{rng.uniform(5, 16)}" ry="{rng.uniform(5, 22)}" '
         f'fill="{rng.choice(("#33452a", "#4b5a35", "#8a7a68", "#6b4a3c", "#a8a59c"))}"/>'
         for _ in range(9)
     )
-    road = f'<path d="M-20 {height}Q20 {horizon + 8} {vanishing} {horizon}Q80 {horizon + 8} 120 {height}z" fill="#6a6b6e"/>'
+    kerbs = f"M-20 {height}Q20 {horizon + 8} {vanishing} {horizon}Q80 {horizon + 8} 120 {height}z"
+    road = f'<path d="{kerbs}" fill="#6a6b6e"/>'
     elements = (
         pane(0, f'fill="{rim}"')
         + pane(

@@ -1,5 +1,7 @@
 """A sign's outline, from its picture's alpha, and the name of its shape."""
 
+from typing import TypeAlias
+
 import contourpy
 import numpy as np
 import shapely
@@ -8,10 +10,11 @@ from shapely import MultiPolygon, Point, Polygon
 from signstage.packs.schema import Shape
 from signstage.pictures import Array
 
-Outline = Polygon | MultiPolygon
+Outline: TypeAlias = Polygon | MultiPolygon
 
 TOLERANCE = 0.002  # of the width
 SPECK_PX = 1.5
+MOST_PIECES = 300  # the largest; more are noise
 
 _UNIT_SHAPES: tuple[tuple[Shape, Polygon], ...] = (
     ("disc", Point(0.5, 0.5).buffer(0.5)),
@@ -31,7 +34,8 @@ def trace(coverage: Array) -> list[Polygon]:
         shell, *holes = np.split(points - 0.5, offsets[1:-1])
         if np.ptp(shell, axis=0).min() > SPECK_PX:
             pieces.append(Polygon(shell, holes).simplify(0.05, preserve_topology=False))
-    return [piece for piece in shapely.get_parts(pieces or [None]) if not piece.is_empty]
+    solid = [piece for piece in shapely.get_parts(pieces or [None]) if not piece.is_empty]
+    return sorted(solid, key=lambda piece: -piece.envelope.area)[:MOST_PIECES]
 
 
 def simplified(outline_px: Outline) -> Outline:

@@ -74,7 +74,7 @@ def survey(named_paths: Iterable[tuple[str, Path]], fonts: tuple[Path, ...], not
             alike[look].append(picture)
         except InputError as error:
             notes.add("Refused", str(error))
-    finds = []
+    finds: list[Find] = []
     for pictures in alike.values():
         pictures.sort(key=lambda picture: natural_order(picture.name))
         first, *repeats = pictures
@@ -92,7 +92,7 @@ def survey(named_paths: Iterable[tuple[str, Path]], fonts: tuple[Path, ...], not
 def _examine(name: str, path: Path, fonts: tuple[Path, ...], notes: Notes) -> tuple[str, _Picture]:
     content = read_limited(path)
     artwork = artwork_of_file(path, content, fonts)
-    if is_template(content):
+    if is_template(content, path):
         raise InputError(
             f"{path}: is a text template; put it in the pack's signs folder, and list its 'texts'"
         )
@@ -128,7 +128,7 @@ def _page_width_m(content: bytes, path: Path) -> float:
 
 
 def _from_sheet(copies: list[_Picture], notes: Notes) -> Iterator[Find]:
-    """Collections repeat a sheet of n signs under each of their n names, or hold one class's variants in one."""
+    """Collections repeat a sheet of n signs under each of their n names, or put variants on one sheet."""
     names, first = list(dict.fromkeys(copy.name for copy in copies)), copies[0]
     files = ", ".join(copy.whole.file_name for copy in copies)
     cutout = cut_out(read_rgba(first.artwork, round(SIDE_PX * min(first.sign_count, 16) ** 0.5))[0])

@@ -24,7 +24,9 @@ UNDRAWABLE = {
     "foreignObject": "embedded HTML",
 }  # fmt: skip
 UNDRAWABLE_CSS = re.compile(
-    r"\b(?:var|calc|color|color-mix|hwb|(?:ok)?l(?:ab|ch))\(|@(?:import|media|keyframes)"
+    r"\b(?:var|calc|color|color-mix|hwb|(?:ok)?l(?:ab|ch)|inset|circle|ellipse|polygon|path)\("
+    r"|\b(?:translate|rotate|scale|skew)[XY]?\([^)]*(?:px|deg|rad|turn|%)"
+    r"|@(?:import|media|keyframes)|non-scaling-stroke|transform-box"
 )
 GENERIC_FAMILIES = ("font", "serif", "sans_serif", "cursive", "fantasy", "monospace")
 

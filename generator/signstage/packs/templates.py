@@ -1,9 +1,10 @@
-"""Signs whose text is made up: an SVG with {fields} in its text, and the pack's lists of what may fill them."""
+"""Signs whose text is made up: an SVG with {fields} in its text, and lists of what may fill them."""
 
 import re
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -23,10 +24,11 @@ Texts = tuple[tuple[str, tuple[str, ...]], ...]
 """Each field's name, in lower case, and its choices."""
 
 
-def is_template(content: bytes) -> bool:
-    return (
-        re.search(rb"\{\w+\}[^<>{}]*(?:<[^>]*>\s*)??</(?:\w+:)?(?:text|tspan|textPath)>", content) is not None
-    )
+def is_template(content: bytes, path: Path) -> bool:
+    if path.suffix.lower() != ".svg" or b"{" not in content:
+        return False
+    texts = svg.parse(content, path).iter(f"{svg.NAMESPACE}text")
+    return any(FIELD.search("".join(text.itertext())) for text in texts)
 
 
 @lru_cache(maxsize=4096)
@@ -49,7 +51,7 @@ def worded(template: Artwork, texts: Texts, wording: int) -> Artwork:
     return generated_artwork(ET.tostring(root), path, template.fonts, template.on_board, side_px=SIDE_PX)
 
 
-def text_fault(choice: str, texts: Texts, own_fonts: tuple) -> str | None:
+def text_fault(choice: str, texts: Texts, own_fonts: tuple[Path, ...]) -> str | None:
     """What is wrong with one entry of `texts`, whichever template takes it."""
     known = [*map(fonts.read_font, (*own_fonts, *fonts.BUNDLED))]
     for letter in "".join(choice.split()):
