@@ -24,6 +24,7 @@ app.add_typer(data.app, name="data")
 app.command()(train.train)
 app.command("eval")(exam.evaluate)
 app.command()(exam.compare)
+app.command()(exam.stress)
 app.command()(train.export)
 
 

@@ -1,12 +1,16 @@
 """`signstage eval`, `compare` and `stress`."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from signstage.cli.data import AliasFile, Classes, Pack, Page
 from signstage.cli.train import Device
+
+if TYPE_CHECKING:
+    from signstage.datasets.pages import Part
 
 JsonFile = Annotated[
     Path | None, Option("--json", help="Where to write the JSON.  [default: under out/reports]")
@@ -16,6 +20,14 @@ AnyClass = Annotated[bool, Option("--any-class", help="Count a sign as found wha
 DropSeen = Annotated[
     bool, Option("--drop-seen", help="Leave out frames that duplicate training data or plates.")
 ]
+
+
+class Kind(StrEnum):
+    FOG = "fog"
+    RAIN = "rain"
+    NIGHT = "night"
+    DUST = "dust"
+    BLUR = "blur"
 
 
 def evaluate(
@@ -40,7 +52,6 @@ def evaluate(
 ) -> None:
     """Score a detector on real frames: AP by class, size and condition, and its worst mistakes."""
     from signstage.datasets.classes import read_aliases
-    from signstage.datasets.pages import print_parts, write_page, write_report
     from signstage.exam.evaluate import ExamOptions, evaluate
     from signstage.exam.report import publish
 
@@ -63,10 +74,7 @@ def evaluate(
     if weights.is_dir():
         from signstage.exam.segmentation import evaluate_masks
 
-        stored, parts = evaluate_masks(weights, exam, options)
-        write_report(json_file, stored)
-        write_page(page, f"Masks in {weights.name}", parts)
-        print_parts(parts)
+        _publish_table(*evaluate_masks(weights, exam, options), f"Masks in {weights.name}", json_file, page)
     else:
         publish(*evaluate(weights, exam, options), json_file, page)
     print(f"The scores are in {json_file}, and the page is {page}")
@@ -86,6 +94,43 @@ def compare(
     json_file, page = _outputs(json_file, page, "comparison", scores)
     publish(compare(scores), None, json_file, page)
     print(f"The comparison is in {json_file}, and the page is {page}")
+
+
+def stress(
+    exam: Annotated[Path, Argument(help="Real frames, best filmed on clear days.")],
+    weights: Annotated[list[Path], Argument(help=".pt or .onnx files; seeds of one arm are averaged.")],
+    only: Annotated[list[Kind] | None, Option(help="Only this stress; may be repeated.")] = None,
+    frames: Annotated[int, Option(min=1, help="At most this many of the exam's frames.")] = 200,
+    json_file: JsonFile = None,
+    page: Page = None,
+    size: Size = None,
+    device: Device = "auto",
+    pack: Pack = None,
+    aliases: AliasFile = None,
+    any_class: AnyClass = False,
+    drop_seen: DropSeen = False,
+) -> None:
+    """Score several models on the same real frames in rising synthetic fog, rain, night, dust and blur."""
+    from signstage.datasets.classes import read_aliases
+    from signstage.exam.evaluate import ExamOptions
+    from signstage.exam.stress import stress_table
+
+    named, kinds = (
+        read_aliases(aliases) if aliases else {},
+        [kind.value for kind in dict.fromkeys(only or ())],
+    )
+    options = ExamOptions(size, device, pack, named, any_class=any_class, drop_seen=drop_seen)
+    json_file, page = _outputs(json_file, page, "stress", [exam, *weights], (options, kinds, frames))
+    _publish_table(*stress_table(exam, weights, kinds, frames, options), "Synthetic stress", json_file, page)
+    print(f"The table is in {json_file}, and the page is {page}")
+
+
+def _publish_table(stored: str, parts: "list[Part]", title: str, json_file: Path, page: Path) -> None:
+    from signstage.datasets.pages import print_parts, write_page, write_report
+
+    write_report(json_file, stored)
+    write_page(page, title, parts)
+    print_parts(parts)
 
 
 def _outputs(

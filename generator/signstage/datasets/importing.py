@@ -15,8 +15,9 @@ from signstage.datasets.sources import Source, read_label_files, read_source
 from signstage.datasets.splits import split_frames
 from signstage.datasets.survey import in_threads
 from signstage.datasets.writing import new_folder, unique_stems, write_data_yaml, write_text, write_yolo_frame
-from signstage.datasets.yolo import FORMAT, is_set, open_set
+from signstage.datasets.yolo import is_set, open_set
 from signstage.errors import InputError
+from signstage.manifest import FORMAT
 from signstage.pictures import write_picture
 
 

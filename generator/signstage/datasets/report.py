@@ -121,7 +121,7 @@ def _mismatches(ours: Census, real: Census) -> list[str]:
         return []
     flags = []
     ratios: dict[tuple[str, str, float], float] = {
-        ("signs are", "large", _SIZE_RATIO): np.median(ours.sizes_px) / np.median(real.sizes_px),
+        ("signs are", "large", _SIZE_RATIO): float(np.median(ours.sizes_px) / np.median(real.sizes_px)),
         ("signs are", "bright", _BRIGHTNESS_RATIO): _level(ours.sign_levels) / _level(real.sign_levels),
         ("frames are", "bright", _BRIGHTNESS_RATIO): _level(ours.frame_levels) / _level(real.frame_levels),
         ("frames hold", "many signs", _COUNT_RATIO): _per_frame(ours) / _per_frame(real),

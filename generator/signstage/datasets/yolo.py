@@ -11,10 +11,10 @@ from signstage.datasets.model import Box, Frame, LabelledSet, Outline, bounds, c
 from signstage.datasets.text import read_json, read_text
 from signstage.documents import Document, read_document
 from signstage.errors import InputError
+from signstage.manifest import FORMAT
+from signstage.manifest import KIND as RENDERED_KIND
 from signstage.pictures import is_picture, picture_size
 
-RENDERED_KIND = "signstage-set"
-FORMAT = 1
 SPLITS = {"train": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 _NAME_FILES = ("classes.txt", "*.names", "labels/classes.txt", "labels/*/classes.txt", "images/classes.txt")
 _EDGE_TOLERANCE = 0.05  # labelling tools let a box hang a little over the edge
@@ -249,7 +249,7 @@ def _manifest(root: Path) -> dict[str, Any]:
     manifest = _record(root / "manifest.json")
     if not str(manifest.get("kind")).startswith("signstage"):
         return {}
-    if manifest.get("format") != FORMAT:
+    if manifest.get("format") not in range(1, FORMAT + 1):
         raise InputError(f"{root / 'manifest.json'}: format {manifest.get('format')} needs a newer signstage")
     return manifest
 

@@ -41,7 +41,7 @@ def difference(baseline: Sequence[Measure], other: Sequence[Measure]) -> Differe
         return Difference(gap=gap, verdict="too few drives")
     sides = _by_seed_and_drive(baseline), _by_seed_and_drive(other)
     gaps = sides[1].mean(axis=0) - sides[0].mean(axis=0)
-    p_over_drives = _permutation_p(gaps)
+    p_over_drives = permutation_p(gaps)
     if min(len(baseline), len(other)) < MIN_SEEDS:
         return Difference(gap=gap, verdict="too few seeds", p_over_drives=p_over_drives)
 
@@ -89,7 +89,7 @@ def _interaction(side: Array) -> float:
     return float((residuals**2).sum() / ((seeds - 1) * (drives - 1)) / side.size)
 
 
-def _permutation_p(gaps: Array) -> float:
+def permutation_p(gaps: Array) -> float:
     """The arms change places in any of the drives. Exact up to twelve drives."""
     rng = np.random.default_rng(0)
     if 2 ** len(gaps) <= _PERMUTATIONS:

@@ -8,12 +8,24 @@ import numpy as np
 
 from signstage.pictures import Array
 from signstage.training.arms import Weather
+from signstage.weather import apply_weather
 
 WEATHER_SHARE = 0.4  # of the frames; clear days lead the mixture
+OURS: tuple[dict[str, Any], ...] = (
+    {"visibility_m": (60, 400)},
+    {"rain_mm_h": (2, 25)},
+    {"light": "night"},
+    {"air": "dust", "visibility_m": (80, 400)},
+)
 
 
 def add_weather(rgb: Array, boxes_xyxy: Array, source: Weather) -> tuple[Array, Array]:
     """The picture, and whether each box can still be seen."""
+    if source == "ours":
+        weathered = apply_weather(
+            rgb, random.choice(OURS), seed=random.getrandbits(31), boxes_xyxy=boxes_xyxy
+        )
+        return weathered.rgb, weathered.kept
     library = _library()
     library.set_random_seed(random.getrandbits(31))
     return library(image=np.ascontiguousarray(rgb))["image"], np.ones(len(boxes_xyxy), bool)

@@ -75,10 +75,9 @@ def gather(experiment: Experiment, earlier: Sequence[History] = ()) -> Material:
             raise InputError(
                 f"{paths[0]}: its training split has no box of the classes to train; check its labels"
             )
-    own_renders = [each for each in rendered_sets if each.manifest.get("recipe")]
-    offered = offered or [
-        frame for frame in frames_of([*real_sets, *own_renders], "val") if not frame.rendered
-    ]
+    # A recipe's `val` lies among its renders, but keeps only their classes, so it is the last resort.
+    lenders = real_sets or [each for each in rendered_sets if each.manifest.get("recipe")]
+    offered = offered or [frame for frame in frames_of(lenders, "val") if not frame.rendered]
 
     all_renders = list({frame.image: frame for frames in renders.values() for frame in frames}.values())
     everything = [*real, *all_renders, *offered]
