@@ -46,7 +46,7 @@ def _pack_files() -> list[list[Path]]:
 
 @cache
 def _drawn(path: Path) -> Array:
-    rgba = rasterise(path.read_bytes(), str(path), SIDE_PX)
+    rgba = np.asarray(rasterise(path.read_bytes(), path, SIDE_PX))
     x, y, width, height = cv2.boundingRect(np.ascontiguousarray(rgba[..., 3]))
     return rgba[y : y + height, x : x + width]
 

@@ -9,22 +9,26 @@ of their published labels.
 import pickle
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 import yaml
-from network import binary_loss, fit_head
+from network import binary_loss, fit_head, fit_ridge
 from scipy.special import expit
 from views import View, outlined, varied
 
-from signstage.files import write_atomically
+from signstage.files import digest, write_atomically
 from signstage.pictures import Array, read_rgb
-from signstage.plates import backbone, filmed_signs, heads
+from signstage.plates import backbone, conditions, filmed_signs, heads
 from signstage.plates.heads import HORIZON_REACH_PATCHES, SCENE_SPLIT, Surface
+from signstage.plates.surfaces import read_scene
 
-SIGNS_BY_ROUND = (22, 12, 22, 0, 22, 12)  # each outlined picture gives one view a round
+# Each outlined picture gives one view a round, with this many pasted signs of this scale.
+SIGNS_BY_ROUND = ((22, 1), (12, 1), (22, 1), (0, 1), (22, 1), (12, 1), (10, 2.8))
+FILMED_WET = ("00104", "00106", "00108", "00116", "00118", "00124", "00218")  # model-labelled
 HERE = Path(__file__).parent
 
 Weights = dict[str, Array]
@@ -38,7 +42,7 @@ def training_views(real: Path, work: Path) -> Iterator[tuple[str, View]]:
         if not path.exists():
             signs = SIGNS_BY_ROUND[number // len(pictures)]
             write_atomically(
-                path, pickle.dumps(varied(pictures[name], np.random.default_rng(number), signs=signs))
+                path, pickle.dumps(varied(pictures[name], np.random.default_rng(number), *signs))
             )
         yield name, pickle.loads(path.read_bytes())
 
@@ -72,7 +76,7 @@ def fit_scene(real: Path, work: Path) -> Weights:
 
 def sign_views(real: Path, work: Path) -> Iterator[tuple[Array, Array, Array]]:
     """Pictures, the coverage of their signs, and where that is unknown."""
-    found = yaml.safe_load((HERE / "signs.yaml").read_text())
+    found = _found_signs()
 
     def drawn(name: str, kind: str, view: View | None, rgb: Array) -> Array:
         mask = np.zeros((1000, 1400), np.float32)
@@ -87,7 +91,12 @@ def sign_views(real: Path, work: Path) -> Iterator[tuple[Array, Array, Array]]:
         # A box's corners may not be sign, and at night an unlit sign cannot be seen.
         core = cv2.blur(boxed, (15, 15)) > (1 if view and view.night else 0.8)
         cover = np.maximum(pasted, np.float32(core))
-        return rgb, cover, np.maximum(boxed, drawn(name, "unsure", view, rgb)) * (cover < 0.5)
+        return (
+            rgb,
+            cover,
+            np.maximum(cv2.dilate(boxed, np.ones((17, 17))), drawn(name, "unsure", view, rgb))
+            * (cover < 0.5),
+        )
 
     for name, view in training_views(real, work):
         if view.warp is not None:
@@ -112,9 +121,9 @@ def fit_glance(real: Path, work: Path) -> Weights:
 def fit_close(real: Path, work: Path) -> Weights:
     """On the windows that the glance asks for, so that its mistakes are the negatives."""
     features, targets = [], []
-    for number, (rgb, cover, unknown) in enumerate(sign_views(real, work)):
+    for rgb, cover, unknown in sign_views(real, work):
         patches, _ = backbone.frame_features(rgb)
-        path, grid = work / f"spots{number}.npy", patches.shape[1::-1]
+        path, grid = work / f"spots-{digest(rgb.tobytes())}.npy", patches.shape[1::-1]
         if not path.exists():
             glance = expit(heads.unfold(heads.run_head("glance", patches), filmed_signs.GLANCE_SPLIT)[..., 0])
             away = cv2.resize(cover, glance.shape[::-1], interpolation=cv2.INTER_AREA) == 0
@@ -133,7 +142,25 @@ def fit_close(real: Path, work: Path) -> Weights:
     return fit_head("close", np.concatenate(features), wanted, wanted.shape[1], binary_loss, steps=4000)
 
 
-FITS = {"scene": fit_scene, "glance": fit_glance, "close": fit_close}
+def fit_conditions(real: Path, work: Path) -> Weights:
+    """Linear scores for night and a wet road, and the mean look of a street."""
+    views = ((name, view.rgb, view.night, view.wet) for name, view in training_views(real, work))
+    plain = ((name, read_rgb(real / name), False, False) for name in _found_signs())
+    rows = []
+    for name, rgb, night, wet in chain(views, plain):
+        patches, whole = backbone.frame_features(rgb)
+        summary = conditions.road_summary(patches, whole, read_scene(patches)[0])
+        rows.append((whole, night, summary, wet or Path(name).stem in FILMED_WET, conditions.gist(patches)))
+    wholes, nights, summaries, wets, gists = (np.array(column, float) for column in zip(*rows, strict=True))
+    street = gists.mean(axis=0) / np.linalg.norm(gists.mean(axis=0))
+    return {"night": fit_ridge(wholes, nights), "wet": fit_ridge(summaries, wets), "street": street}
+
+
+def _found_signs() -> dict[str, dict[str, list[str]]]:
+    return yaml.safe_load((HERE / "signs.yaml").read_text())
+
+
+FITS = {"scene": fit_scene, "glance": fit_glance, "close": fit_close, "conditions": fit_conditions}
 
 if __name__ == "__main__":
     real_data, work_folder, *names = sys.argv[1:]

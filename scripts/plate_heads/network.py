@@ -47,3 +47,12 @@ def binary_loss(logits: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.binary_cross_entropy_with_logits(
         logits, wanted.clamp(min=0), (wanted >= 0).float()
     )
+
+
+def fit_ridge(features: Array, targets: Array, penalty: float = 1800) -> Array:
+    """Weights, then the offset."""
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 0.02
+    standard = (features - mean) / spread
+    gram = standard @ standard.T + penalty * np.eye(len(features))
+    weights = standard.T @ np.linalg.solve(gram, targets - targets.mean()) / spread
+    return np.append(weights, targets.mean() - mean @ weights)

@@ -63,7 +63,7 @@ def _snapped_sky(rgb: Array, rough: Array) -> Array:
     return np.isin(parts, np.unique(parts[sky]))
 
 
-def varied(view: View, rng: np.random.Generator, *, signs: int) -> View:
+def varied(view: View, rng: np.random.Generator, signs: int, sign_scale: float) -> View:
     view = _reframed(view, rng)
     view = replace(view, rgb=(view.rgb.astype(np.float32) / 255) ** GAMMA)
     if rng.random() < 0.3:
@@ -75,7 +75,7 @@ def varied(view: View, rng: np.random.Generator, *, signs: int) -> View:
     if rng.random() < 0.55:
         view = _with_bonnet(view, rng)
     for _ in range(signs):
-        view = _with_sign(view, rng)
+        view = _with_sign(view, sign_scale, rng)
     return replace(view, rgb=_filmed(view.rgb, rng))
 
 
@@ -191,10 +191,10 @@ def _with_bonnet(view: View, rng: np.random.Generator) -> View:
     return replace(view, rgb=rgb, surfaces=np.where(inside, np.uint8(Surface.BONNET), view.surfaces))
 
 
-def _with_sign(view: View, rng: np.random.Generator) -> View:
+def _with_sign(view: View, sign_scale: float, rng: np.random.Generator) -> View:
     height, width = view.surfaces.shape
     face = any_face(rng)
-    size_px = np.exp(rng.uniform(np.log(16), np.log(60 if rng.random() < 0.8 else 150)))
+    size_px = sign_scale * np.exp(rng.uniform(np.log(16), np.log(60 if rng.random() < 0.8 else 150)))
     scale = size_px / np.sqrt(face.shape[0] * face.shape[1])
     w, h = max(8, round(face.shape[1] * scale * rng.uniform(0.7, 1))), max(8, round(face.shape[0] * scale))
     x, y = (

@@ -43,7 +43,7 @@ class Glance:
 
     @property
     def fault(self) -> str | None:
-        return conditions.fault_in_scene(self.whole, self.chances, self.horizon_share)
+        return conditions.fault_in_scene(self.patches, self.chances, self.horizon_share)
 
 
 def glance_at(rgb: Array) -> Glance:
@@ -78,7 +78,7 @@ def analyse(plate: Plate, glance: Glance, models: Models, captions: Array | None
     row = settle("horizon_row", lambda: find_horizon(rgb, surfaces, glance.horizon_share, lens, size_px))
     below = below_horizon(surfaces.shape, size_px, lens, row)
     height_m = settle("camera_height_m", lambda: depth.camera_height_m(surfaces, below))
-    settle("night", lambda: conditions.is_night(rgb, glance.whole, row * scale))
+    settle("night", lambda: conditions.is_night(glance.whole))
     settle("wet", lambda: conditions.is_wet(glance.patches, glance.whole, glance.chances))
 
     overlay = (surfaces == Surface.BONNET) | fit(np.uint8(caption_mask(brightness(rgb))), map_px).view(bool)

@@ -9,7 +9,8 @@ from signstage.plates.heads import HORIZON_REACH_PATCHES, Surface
 
 LINES_SIDE_PX = 800
 MAX_LINES = 150
-HEAD_ERROR = 0.012  # of the frame's width, as are the next two
+HEAD_ERROR = 0.012  # of the frame's width, as are the next three
+ROAD_END = 0.01  # how far below the horizon an open road is lost to sight, on the fitting pictures
 MIN_LINE = 0.018
 LINE_BLUR = 0.003
 OFF_ROAD_WEIGHT = 0.6  # eaves and walls are level, but the road that signs stand on may slope
@@ -30,11 +31,16 @@ def find_horizon(
 ) -> float:
     """The horizon's row in a picture of `size_px`, which `lens` counts too. `expected` is a share of it."""
     width, height = size_px
-    rows = expected * height + width * HEAD_ERROR * np.linspace(-3.5, 3.5, 57)
-    prior = -0.5 * ((rows - expected * height) / (width * HEAD_ERROR)) ** 2
+    expected_px = expected * height
+    road_rows = np.flatnonzero((surfaces == Surface.ROAD).mean(axis=1) > 0.02)
+    if len(road_rows):  # level road never reaches the horizon
+        limit_px = road_rows[0] * height / len(surfaces) - ROAD_END * width
+        expected_px -= np.clip(expected_px - limit_px, 0, 1.5 * HEAD_ERROR * width)
+    rows = expected_px + width * HEAD_ERROR * np.linspace(-3.5, 3.5, 57)
+    prior = -0.5 * ((rows - expected_px) / (width * HEAD_ERROR)) ** 2
     ends_px, weights = _lines(rgb, surfaces)
     if len(weights) < 2:
-        return expected * height
+        return round(float(expected_px), 1)
 
     def straightened(points_px: Array) -> Array:
         return np.asarray(lens.to_pinhole(points_px.reshape(-1, 2)) / width, np.float32).reshape(
@@ -50,6 +56,7 @@ def find_horizon(
     reach = np.hypot(across, down)
     tolerance = LINE_BLUR + reach * 0.0008 / length  # a short line points less surely
     votes = np.exp(-0.5 * (miss / tolerance) ** 2) * (reach > 0.45 * length) * weights * np.sqrt(length)
+    votes *= (weights < 1) | (down < -0.5 * np.abs(along[:, 1]))  # a line on the ground recedes upwards
     # Lines of one slant meet anywhere along themselves, so it takes both slants to fix a point.
     rising = along[:, 0] * along[:, 1] < 0
     support = np.sqrt((votes[..., rising].sum(axis=2) + 0.1) * (votes[..., ~rising].sum(axis=2) + 0.1))

@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from signstage.documents import Settings
 from signstage.likeness import perceptual_hash
 from signstage.pictures import Array
 from signstage.plates import analysis
@@ -16,7 +17,6 @@ from signstage.plates.library import read_file
 from signstage.plates.plate import Plate, PlateMeta
 from signstage.plates.sidecars import decode_depth, decode_meta, decode_regions
 from signstage.plates.variety import COPY_BITS, same_view, thumbnail
-from signstage.documents import Settings
 
 
 class Options(Settings):

@@ -11,6 +11,8 @@ from signstage.plates.heads import SCENE_SPLIT, Surface, run_head, unfold
 GUIDE_SIDE_PX = 640
 GUIDE_CONTRAST = 0.06  # weaker edges than this do not move a boundary
 SKY_CONTRAST_LEVELS = 25
+ROAD_MARGIN = 0.0
+SMALLEST_ROAD = 0.05  # of the largest piece
 MIN_BONNET_SPAN = 0.45  # of the frame's width
 
 
@@ -34,9 +36,21 @@ def label_pixels(rgb: Array, chances: Array) -> Array:
     layers[Surface.SKY] = layers[Surface.BONNET] = np.full_like(sky, -1)
     labels = np.uint8(np.argmax(layers, axis=0))
     labels[bonnet] = Surface.BONNET
+    _tidy_ground(labels, layers[Surface.ROAD] - layers[Surface.VERGE], cell_px)
     labels = cv2.medianBlur(cv2.resize(labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT), 5)
     labels[_skyline(rgb, small, sky, cell_px) & (labels != Surface.BONNET)] = Surface.SKY
     return np.asarray(labels)
+
+
+def _tidy_ground(labels: Array, towards_road: Array, cell_px: int) -> None:
+    """A kerb is a long, smooth line, and a speck of road in a verge is verge."""
+    ground = (labels == Surface.ROAD) | (labels == Surface.VERGE)
+    smooth = cv2.GaussianBlur(towards_road, None, sigmaX=1.5 * cell_px, sigmaY=0.7 * cell_px)
+    road = ground & (smooth > ROAD_MARGIN)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(np.uint8(road))
+    areas = stats[:, cv2.CC_STAT_AREA]
+    road &= (areas >= SMALLEST_ROAD * areas[1:].max(initial=0))[parts]
+    labels[ground] = np.where(road, Surface.ROAD, Surface.VERGE)[ground]
 
 
 def _guided(layer: Array, guide: Array, radius_px: int) -> Array:
@@ -66,7 +80,12 @@ def _skyline(rgb: Array, small: Array, chance: Array, cell_px: int) -> Array:
     offset = -(slope * (land + 0.6 * apart)).sum(axis=2)
     leaning = np.einsum("...c,...c", cv2.resize(slope, size), rgb) + cv2.resize(offset, size)
     prior = np.log((chance + 0.01) / (1.01 - chance))
-    return np.asarray(cv2.resize(prior, size) + 6 * leaning.clip(-0.6, 0.4) > 0)
+    prior = cv2.resize(prior, size)
+    count, parts = cv2.connectedComponents(np.uint8(prior + 6 * leaning.clip(-0.6, 0.4) > 0))
+    # A sunlit wall has the sky's colour too, so each piece needs a part that the head is sure of.
+    sure = np.bincount(parts[prior > 1], minlength=count) > 0
+    sure[0] = False
+    return np.asarray(sure[parts])
 
 
 def _bonnet(bonnet: Array, vehicle: Array) -> Array:

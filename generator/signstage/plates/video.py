@@ -69,19 +69,19 @@ def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
     import av
 
     try:
-        container = av.open(
-            str(path.resolve()), options={"format_whitelist": DEMUXERS}, metadata_errors="ignore"
-        )
+        container = av.open(str(path.resolve()), options={"format_whitelist": DEMUXERS})
     except av.FFmpegError as error:
         raise InputError(f"{path}: not a readable video ({error.strerror}); replace or remove it") from None
     with container:
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             raise InputError(f"{path}: no video track that can be decoded; replace or remove it")
-        if stream.width * stream.height > MAX_PIXELS:
+        codec = stream.codec_context
+        if codec.width * codec.height > MAX_PIXELS:
             raise InputError(f"{path}: over {MAX_PIXELS // 10**6} megapixels; shrink it")
-        stream.thread_type = "AUTO"
+        codec.thread_type = "AUTO"
         usual_step_s = 1 / float(stream.guessed_rate or 25)
+        pixel_aspect = stream.sample_aspect_ratio or 1
         time_s, last_stamp_s = -usual_step_s, None
         try:
             for packet in container.demux(stream):
@@ -94,7 +94,7 @@ def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
                     step_s = 0 if None in (frame.time, last_stamp_s) else frame.time - last_stamp_s
                     time_s += step_s if 0 < step_s <= LONGEST_GAP_S else usual_step_s
                     last_stamp_s = frame.time
-                    frame.opaque = float(stream.sample_aspect_ratio or 1)
+                    frame.opaque = float(pixel_aspect)
                     if frame.is_corrupt:
                         timeline.damaged = True
                     else:
