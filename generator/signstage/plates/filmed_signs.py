@@ -14,10 +14,10 @@ GLANCE_SPLIT, CLOSE_SPLIT = 2, 4  # cells along one side of a patch
 WINDOW_PATCHES = 3  # a close look spans this many of the frame's patches
 WINDOW_PX = 7 * backbone.PATCH_PX
 MAX_WINDOWS = 20
-WORTH_A_LOOK = 0.12
+WORTH_A_LOOK = 0.08
 GLANCE_WEIGHT = 0.3
 # A sign left in a plate does more harm than a needless repair, so both lean towards marking.
-SURE, LIKELY = 0.5, 0.25
+SURE, LIKELY = 0.25, 0.12
 MARGIN = 0.06
 MIN_SIDE_PATCHES = 0.25
 
