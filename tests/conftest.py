@@ -20,3 +20,9 @@ def real_data():
     if not os.environ.get("SIGNSTAGE_REAL_DATA"):
         pytest.skip("set SIGNSTAGE_REAL_DATA to the folder of real test data")
     return Path(os.environ["SIGNSTAGE_REAL_DATA"]).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--thorough", action="store_true", help="compare more and larger frames; -s shows figures"
+    )

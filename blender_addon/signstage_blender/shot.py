@@ -151,12 +151,12 @@ class Window:
 class Job:
     """A Shot, the things that it names, and what to make of it.
 
-    The meshes `upright` and `sky` and the texture `plate` are the plate on its depth; only the
+    The meshes `upright`, `undersides` and `sky` and the texture `plate` are the plate on its depth; only the
     `backdrop` and `scene` layers need them. `occluders`, if given, hides the bodies behind it.
     """
 
     shot: Shot
     windows: tuple[Window, ...]
     meshes: dict[str, Mesh] = field(default_factory=dict)
-    textures: dict[str, Any] = field(default_factory=dict)  # rows x columns x 3, top row first
+    textures: dict[str, Any] = field(default_factory=dict)  # arrays, which reach Blender as EXR files
     blend_path: str | None = None  # save the scene, as set for the last window, instead of tracing

@@ -42,28 +42,10 @@ def load_mesh(name: str, mesh: Mesh) -> Any:
     return data
 
 
-def load_image(name: str, pixels: Any) -> Any:
-    """A linear image. Cycles caches by name, so the name must change with the pixels."""
-    rows, columns = pixels.shape[:2]
-    image = bpy.data.images.new(name, columns, rows, float_buffer=True)
-    rgba = np.ones((rows, columns, 4), np.float32)
-    rgba[..., :3] = pixels[::-1]
-    image.pixels.foreach_set(rgba.ravel())
-    return image
-
-
-class Images:
-    """The current frame's textures. Those of the frame before are freed."""
-
-    def __init__(self) -> None:
-        self.by_name: dict[str, Any] = {}
-        self._loads = 0
-
-    def load(self, textures: dict[str, Any]) -> None:
-        stale = list(self.by_name.values())
-        self._loads += 1
-        self.by_name = {
-            name: load_image(f"{self._loads} {name}", pixels) for name, pixels in textures.items()
-        }
-        for image in stale:
-            bpy.data.images.remove(image)
+def replace_images(old: dict[str, Any], paths: dict[str, str]) -> dict[str, Any]:
+    """This frame's textures, by name. Those of the frame before are freed."""
+    images = {name: bpy.data.images.load(path) for name, path in paths.items()}
+    for name, image in images.items():
+        image.name, image.colorspace_settings.name = name, "Non-Color"
+    bpy.data.batch_remove(old.values())
+    return images

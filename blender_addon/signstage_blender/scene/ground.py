@@ -9,6 +9,7 @@ from ..shot import BLACK, ROAD_FACING, Camera, Job, Layer, Mesh, Rgb, Shot, Wate
 from .data import load_mesh, new_object
 from .nodes import Graph, Socket, assign, put
 
+MIRRORED = "upright", "undersides", "sky"
 REACH_M = 2000.0
 GROUND = Mesh(
     REACH_M * np.array([[-1, -0.01, 0], [1, -0.01, 0], [1, 1, 0], [-1, 1, 0]]),
@@ -33,12 +34,12 @@ class Ground:
             bpy.data.meshes.remove(made.data)
         self._parts = {}
         if "plate" in images:
-            for name, mesh in {
-                "road": GROUND,
-                "upright": job.meshes["upright"],
-                "sky": job.meshes["sky"],
-            }.items():
+            meshes = {"road": GROUND} | {name: job.meshes[name] for name in MIRRORED if name in job.meshes}
+            for name, mesh in meshes.items():
                 self._parts[name] = _stage(name.title(), mesh, _plate_material(name, shot, images))
+                assign(
+                    self._parts[name], visible_glossy=name in MIRRORED, visible_camera=name != "undersides"
+                )
         if "occluders" in job.meshes:
             # They glow with the airlight, so that they look like empty pixels at any distance.
             material, graph = _new_material("Occluders")
@@ -54,7 +55,6 @@ class Ground:
                 made,
                 hide_render=not shown,
                 hide_viewport=not shown,
-                visible_glossy=name in ("upright", "sky"),
             )
 
 

@@ -21,7 +21,7 @@ class Lighting:
         self._sun = new_object("Sun", bpy.data.lights.new("Sun", "SUN"))
         self._sun.data.cycles.use_multiple_importance_sampling = False
         self._sun.rotation_mode = "QUATERNION"
-        self._lamps: list[Any] = []
+        self._lamps: list[_Lamp] = []
         self._air: Air | None = None
         self._build_world(None)
 
@@ -32,9 +32,11 @@ class Lighting:
         self._sun.data.angle = light.sun_angle_rad
         self._sun.rotation_quaternion = Vector(light.toward_sun).to_track_quat("Z", "Y")
         assign(self._sun, hide_render=not any(light.sun))
-        for made in self._lamps:
-            bpy.data.lights.remove(made.data)
-        self._lamps = [_new_lamp(lamp, images) for lamp in light.lamps]
+        self._lamps += [_Lamp() for _ in light.lamps[len(self._lamps) :]]
+        for index, pooled in enumerate(self._lamps):
+            assign(pooled.object, hide_render=index >= len(light.lamps))
+            if index < len(light.lamps):
+                pooled.show(light.lamps[index], images)
 
     def set_air(self, air: Air | None) -> None:
         if air != self._air:
@@ -65,16 +67,25 @@ def _set_colour(light: Any, rgb: tuple[float, ...], scale: float = 1.0) -> None:
     light.color, light.energy = [channel / peak for channel in rgb], peak * scale
 
 
-def _new_lamp(lamp: Lamp, images: dict[str, Any]) -> Any:
-    made = new_object("Lamp", bpy.data.lights.new("Lamp", "POINT"))
-    made.location = lamp.position_m
-    made.data.shadow_soft_size = 0.0
-    _set_colour(made.data, lamp.intensity, 4 * math.pi)  # Blender's watts are spread over the sphere
-    if lamp.beam is not None:
-        graph = Graph(made.data)
+class _Lamp:
+    """A point of light that shines all round, or ahead through a beam pattern."""
+
+    def __init__(self) -> None:
+        self.object = new_object("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+        self.object.data.shadow_soft_size = 0.0
+        graph = Graph(self.object.data)
         outward = graph.add("NewGeometry").outputs["Incoming"]
         uv = graph.vector("MULTIPLY_ADD", graph.slopes(outward), (0.5, 0.5, 0), (0.5, 0.5, 0))
-        beam = graph.out("TexImage", {"Vector": uv}, image=images[lamp.beam], extension="CLIP")
+        self._beam = graph.add("TexImage", {"Vector": uv}, extension="CLIP")
         ahead = graph.math("GREATER_THAN", graph.vector("DOT_PRODUCT", outward, (0, 1, 0)), 0.0)
-        graph.add("OutputLight", {"Surface": graph.out("Emission", {"Color": beam, "Strength": ahead})})
-    return made
+        beam = graph.out("Emission", {"Color": self._beam.outputs["Color"], "Strength": ahead})
+        self._choice = graph.add("MixShader", {1: graph.out("Emission", {"Color": (1, 1, 1)}), 2: beam})
+        graph.add("OutputLight", {"Surface": self._choice.outputs[0]})
+
+    def show(self, lamp: Lamp, images: dict[str, Any]) -> None:
+        self.object.location = lamp.position_m
+        _set_colour(
+            self.object.data, lamp.intensity, 4 * math.pi
+        )  # Blender's watts are spread over the sphere
+        self._beam.image = images[lamp.beam] if lamp.beam else None
+        self._choice.inputs[0].default_value = float(lamp.beam is not None)

@@ -1,10 +1,12 @@
 """The whole scene, and Cycles' settings."""
 
+from typing import Any
+
 import bpy
 
 from ..shot import Job, Window
 from .bodies import Bodies
-from .data import Images
+from .data import replace_images
 from .ground import Ground
 from .lens import Lens
 from .light import Lighting
@@ -19,15 +21,16 @@ class Stage:
         for made in list(bpy.data.objects):
             bpy.data.objects.remove(made)
         _configure_cycles()
-        self._images, self._bodies, self._ground = Images(), Bodies(), Ground()
+        self._images: dict[str, Any] = {}
+        self._bodies, self._ground = Bodies(), Ground()
         self._lighting, self._lens = Lighting(), Lens()
 
     def place(self, job: Job) -> None:
         self._shot = job.shot
-        self._images.load(job.textures)
+        self._images = replace_images(self._images, job.textures)
         for part in (self._bodies, self._ground):
-            part.place(job, self._images.by_name)
-        self._lighting.place(job.shot.light, self._images.by_name)
+            part.place(job, self._images)
+        self._lighting.place(job.shot.light, self._images)
         self._lens.place(job.shot.camera)
         bpy.context.scene.cycles.seed = job.shot.sampling_seed
         bpy.context.scene.update_tag()
@@ -47,7 +50,7 @@ class Stage:
         bpy.ops.render.render(write_still=True)
 
     def save(self, blend_path: str) -> None:
-        for image in self._images.by_name.values():
+        for image in self._images.values():
             image.pack()
         for screen in bpy.data.screens:
             for area in screen.areas:

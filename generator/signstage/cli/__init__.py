@@ -26,6 +26,7 @@ app.command("eval")(exam.evaluate)
 app.command()(exam.compare)
 app.command()(exam.stress)
 app.command()(train.export)
+app.command()(render.doctor)
 
 
 def main() -> None:

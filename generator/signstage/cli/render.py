@@ -1,4 +1,4 @@
-"""`signstage render` and `signstage preview`."""
+"""`signstage render`, `preview` and `doctor`."""
 
 import re
 import shlex
@@ -54,6 +54,9 @@ def render(
     shard: Annotated[
         str, typer.Option(metavar="I/N", help="Make every Nth frame, from frame I (0 to N-1).")
     ] = "0/1",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster, or `auto`.")
+    ] = None,
     sheet: Annotated[
         Path | None, typer.Option(help="Also draw a contact sheet of the first frames' boxes.")
     ] = None,
@@ -67,7 +70,12 @@ def render(
 
     part = _parse_shard(shard)
     root = render_set(
-        _open(recipe, assignments, out), device=device, blender=blender, workers=workers, shard=part
+        _open(recipe, assignments, out),
+        device=device,
+        blender=blender,
+        workers=workers,
+        shard=part,
+        ray_address=ray,
     )
     if sheet:
         contact_sheet(root, sheet)
@@ -95,3 +103,15 @@ def preview(
     picture = out or (None if blend else Path("preview.png"))
     draw(_open(recipe, assignments), frame, picture, blend, device, blender)
     print(f"Frame {frame} is in {' and '.join(str(path) for path in (picture, blend) if path)}")
+
+
+def doctor(device: Device = "auto", blender: BlenderPath = None) -> None:
+    """Report Blender, devices and models, render one frame, and say what to fix."""
+    from signstage.run.doctor import examine
+
+    broken = False
+    for finding in examine(device, blender):
+        print(f"{finding.state:7}{finding.subject}: {finding.detail}", flush=True)
+        broken |= finding.state == "broken"
+    if broken:
+        raise typer.Exit(1)

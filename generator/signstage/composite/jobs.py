@@ -58,13 +58,15 @@ def job_with_plate(plan: FramePlan, windows: Sequence[Window], linear: Array, wa
         ahead_px=(column - extent.left, row - extent.top),
     )
     sky = np.array([[-4, 1, -1], [4, 1, -1], [4, 1, 4], [-4, 1, 4]]) * SKY_M
+    upright_m = straightened(plan, np.where(site.level, np.float32(np.inf), site.depth_m))
     meshes = {
-        "upright": _cards(straightened(plan, np.where(site.level, np.float32(np.inf), site.depth_m)), camera),
+        "upright": _cards(upright_m, camera),
         "occluders": _cards(straightened(plan, site.occluder_depth_m(site.frame)), camera),
         "sky": Mesh(sky, _CARD),
     }
     textures = {"plate": straightened(plan, linear)}
     if water is not None:
+        meshes["undersides"] = _undersides(straightened(plan, site.depth_m), np.isfinite(upright_m), camera)
         textures["water"] = straightened(plan, np.dstack([water, np.zeros_like(water[..., 0])]))
     moved = tuple(replace(w, left_px=w.left_px - extent.left, top_px=w.top_px - extent.top) for w in windows)
     return Job(replace(job.shot, camera=camera), moved, job.meshes | meshes, job.textures | textures)
@@ -75,14 +77,41 @@ def _cards(depth_m: Array, camera: Camera) -> Mesh:
 
     One joined surface would stretch across every step in depth, and show there as a fringe in fog.
     """
-    steps = np.where(np.isfinite(depth_m), np.rint(np.log(np.clip(depth_m, 0.1, SKY_M)) / DEPTH_STEP), np.inf)
-    padded = np.pad(steps, ((0, 0), (1, 1)), constant_values=np.inf)
+    steps = _steps(depth_m)
+    left, right, row = _runs(steps)
+    y = np.exp(steps[row, left] * DEPTH_STEP)
+    return _quads(camera, (left, right, right, left), (row + 1, row + 1, row, row), (y, y, y, y))
+
+
+def _undersides(depth_m: Array, standing: Array, camera: Camera) -> Mesh:
+    """Where something overhangs, a sheet from it back to what lies below, edge-on to the camera.
+
+    Without them, rays that the road mirrors would slip between the cards and find only sky.
+    """
+    steps = _steps(np.minimum(depth_m, SKY_M))
+    near, far = steps[:-1], steps[1:]
+    left, right, row = _runs(np.where(standing[:-1] & (far > near), near * 4096 + far, np.inf))
+    near_m, far_m = (np.exp(side[row, left] * DEPTH_STEP) for side in (near, far))
+    return _quads(camera, (left, right, right, left), (row + 0.99,) * 4, (near_m, near_m, far_m, far_m))
+
+
+def _steps(depth_m: Array) -> Array:
+    return np.rint(np.log(np.maximum(depth_m, 0.1)) / DEPTH_STEP)
+
+
+def _runs(values: Array) -> tuple[Array, Array, Array]:
+    """The first column, end column and row of each run of one finite value."""
+    padded = np.pad(values, ((0, 0), (1, 1)), constant_values=np.inf)
     rows, edges = np.nonzero(padded[:, 1:] != padded[:, :-1])
     run = np.flatnonzero(np.isfinite(padded[rows, edges + 1]))
-    left, right, top = edges[run], edges[run + 1], rows[run]
-    columns, lines = np.column_stack([left, right, right, left]), top[:, None] + (1, 1, 0, 0)
-    y = np.broadcast_to(np.exp(steps[top, left] * DEPTH_STEP)[:, None], columns.shape)
-    x = (columns - camera.ahead_px[0]) / camera.focal_px * y
-    z = camera.height_m - (lines - camera.ahead_px[1]) / camera.focal_px * y
-    triangles = _CARD + 4 * np.arange(len(run))[:, None, None]
+    return edges[run], edges[run + 1], rows[run]
+
+
+def _quads(
+    camera: Camera, columns: Sequence[Array], rows: Sequence[Array], depths_m: Sequence[Array]
+) -> Mesh:
+    y = np.column_stack(depths_m)
+    x = (np.column_stack(columns) - camera.ahead_px[0]) / camera.focal_px * y
+    z = camera.height_m - (np.column_stack(rows) - camera.ahead_px[1]) / camera.focal_px * y
+    triangles = _CARD + 4 * np.arange(len(y))[:, None, None]
     return Mesh(np.stack([x, y, z], -1).reshape(-1, 3), triangles.reshape(-1, 3))

@@ -46,7 +46,9 @@ def _gathered(view: View, windows: Sequence[Window], pictures: Sequence[Array]) 
     rects = [view.on_plate(shapely.box(*Rect.around(rect, 1)) & view.frame) for rect in rects]
     rects = [rect for rect in rects if rect.area]
     for rect in rects:
-        bent[rect.index] = resampled(canvas, lambda points: site.lens.to_pinhole(points) - extent[:2], rect)
+        bent[rect.index] = np.atleast_3d(
+            resampled(canvas, lambda points: site.lens.to_pinhole(points) - extent[:2], rect)
+        )
     return bent, rects
 
 

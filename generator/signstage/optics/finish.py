@@ -12,7 +12,7 @@ from signstage_blender.shot import BLACK, Rgb
 
 SHARPEST_PX = 0.45  # no lens and Bayer sensor does better
 _PROBE_PX = 1.5
-_OWN_VARIANCE_PX2 = 1 / 3 + 1 / 12  # of a central difference, and of the pixel that Cycles averages over
+_OWN_VARIANCE_PX2 = 0.6  # what the measure reads on an edge that only the pixel blurs, as Cycles does
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,14 @@ def _blur_px(band: Array) -> float:
 
 
 def _noise_levels(band: Array) -> float:
-    """The median of what a local mean leaves over, which edges hardly move."""
-    residue = cv2.absdiff(band, cv2.blur(band, (3, 3)))[::3, ::3]
-    return float(np.median(residue) / 0.6745 / math.sqrt(8 / 9))
+    """What a local mean leaves over in the calmer blocks, where it is not texture. Clipped ones have none."""
+    blocks = max(band.shape[1] // 12, 1), max(band.shape[0] // 12, 1)
+    residue, level = (
+        cv2.resize(values, blocks, interpolation=cv2.INTER_AREA)
+        for values in (cv2.absdiff(band, cv2.blur(band, (3, 3))), band)
+    )
+    unclipped = residue[(level > 6) & (level < 240)]
+    return float(np.percentile(unclipped, 15) * math.sqrt(math.pi / 2 * 9 / 8)) if len(unclipped) else 0.0
 
 
 def finished(rgb: Array, coverage: Array, finish: Finish, grain: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Retroreflective sheeting: L = R_A E cos^2 / cos, for E lux facing the lamp and the entrance angle's cosine.
+"""Retroreflective sheeting: L = R_A E cos^2, for E lux facing the lamp and the entrance angle.
 
 R_A, in cd/lx/m2, falls with the angle between lamp and eye. It is fitted as two GGX lobes about the
 way back to the viewer, each giving weight * D(angle / 2) / 4.

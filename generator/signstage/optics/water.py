@@ -1,7 +1,7 @@
 """A film of water on the road: L = (1 - F) L_asphalt + F L_mirrored, with F from Fresnel's equations.
 
-Seen from a car, roughness smears a reflection along the view and hardly at all across it, so it is a
-blur between the rows of the mirrored picture.
+Seen from a car, roughness smears a reflection along the view and hardly at all across it. So rough
+water is a sum of a few mirrors, each tilted toward or away from the camera.
 """
 
 import math
@@ -11,6 +11,7 @@ import numpy as np
 from signstage.pictures import Array
 
 REFRACTIVE_INDEX = 1.33
+LIFTS, LIFT_RANGE_ALPHAS = 8, (-3.4, 4.2)
 WET_ALBEDO_SHARE = 0.5  # light that is trapped under the film darkens the asphalt
 
 
@@ -28,13 +29,23 @@ def _hidden(elevation_slope: Array, alpha: float) -> Array:
     return np.maximum((1 - 1.259 * a + 0.396 * a**2) / (3.535 * a + 2.181 * a**2), 0)
 
 
-def smear(grazing_rad: Array, alpha: float) -> Array:
-    """Row i: the share of each mirrored row that rough water shows at the grazing angle of row i."""
-    view, mirrored = grazing_rad[:, None], grazing_rad[None]
-    tilt = (mirrored - view) / 2
-    facets = np.exp(-((tilt / alpha) ** 2)) / (alpha * math.sqrt(math.pi)) * np.gradient(grazing_rad) / 2
-    unhidden = 1 / (1 + _hidden(np.tan(view), alpha) + _hidden(np.tan(mirrored), alpha))
-    return (facets * np.sin(view + tilt) / np.sin(view) * unhidden).astype(np.float32)
+def facet_shares(grazing_slope: Array, alpha: float) -> tuple[Array, Array]:
+    """A few lifts, by which tilted facets raise the reflected ray, and the share of each at each grazing angle."""
+    fine = (np.arange(LIFTS * 4) + 0.5) / (LIFTS * 4) * np.ptp(LIFT_RANGE_ALPHAS) + LIFT_RANGE_ALPHAS[0]
+    view, lifts = grazing_slope[:, None], fine * alpha
+    facets = np.exp(-((fine / 2) ** 2))
+    unhidden = (view + lifts > 0) / (1 + _hidden(view, alpha) + _hidden(view + lifts, alpha))
+    shares = facets / facets.sum() * np.maximum(1 + lifts / 2 / view, 0) * unhidden
+    return lifts.reshape(LIFTS, 4).mean(1), shares.reshape(-1, LIFTS, 4).sum(2).astype(np.float32)
+
+
+def image_slope(up_slope: Array, foot_slope: Array, lift: float) -> Array:
+    """How far below the horizon the road shows a point, given the point's own slope and that of its foot.
+
+    A ray that goes down at slope g and up at g + lift meets it where g^2 - (2 foot + up - lift) g = foot lift.
+    """
+    half = foot_slope + (up_slope - lift) / 2
+    return half + np.sqrt(np.maximum(half**2 + foot_slope * lift, 0))
 
 
 def glint(to_lamp: tuple[Array, ...], to_eye: tuple[Array, ...], alpha: float) -> Array:

@@ -1,6 +1,7 @@
 """One Blender, as a child process that takes Jobs and returns traced windows."""
 
 import io
+import itertools
 import os
 import pickle
 import shutil
@@ -9,7 +10,7 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, cast
@@ -19,6 +20,7 @@ import OpenEXR
 import psutil
 
 from signstage.errors import InputError, SignstageError
+from signstage.files import cache_folder
 from signstage.pictures import Array
 from signstage_blender import shot
 from signstage_blender.shot import Job
@@ -65,6 +67,13 @@ def blender_command(executable: Path | None, module: str, function: str) -> list
     return [found, *options, "--python-expr", boot]
 
 
+def _environment(scratch: str) -> dict[str, str]:
+    """Compiled GPU kernels take minutes to make, so they are kept with signstage's cache and given room."""
+    kernels = str(cache_folder("kernels"))
+    defaults = {"CUDA_CACHE_PATH": kernels, "OPTIX_CACHE_PATH": kernels, "CUDA_CACHE_MAXSIZE": str(2**31)}
+    return defaults | dict(os.environ) | {"SIGNSTAGE_SCRATCH": scratch, "TMPDIR": scratch}
+
+
 class _Pickler(pickle.Pickler):
     """Arrays travel as bare buffers, since Blender's numpy may not read this one's pickles."""
 
@@ -91,11 +100,12 @@ class Blender:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
-                env=os.environ | dict.fromkeys(("SIGNSTAGE_SCRATCH", "TMPDIR"), self._scratch.name),
+                env=_environment(self._scratch.name),
             )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._settings = device, gpu, threads
+        self._textures = itertools.count()
         self._greeting: tuple[str, str, list[str]] | None = None
 
     def greet(self) -> tuple[str, str, list[str]]:
@@ -106,7 +116,19 @@ class Blender:
 
     def trace(self, job: Job, patience_s: float = PATIENCE_S) -> list[Traced]:
         self.greet()
-        return [_read_exr(path) for path in self._ask(job, patience_s)]
+        # Cycles keeps an image held in memory by its address, and shows an old one when that is used again.
+        # It keeps a file by its path, so no path is ever used twice.
+        paths = {
+            name: Path(self._scratch.name, f"texture-{next(self._textures)}.exr") for name in job.textures
+        }
+        for name, path in paths.items():
+            _write_exr(path, job.textures[name])
+        windows = self._ask(
+            replace(job, textures={name: str(path) for name, path in paths.items()}), patience_s
+        )
+        for path in paths.values():
+            path.unlink()
+        return [_read_exr(path) for path in windows]
 
     @property
     def pid(self) -> int:
@@ -165,6 +187,12 @@ class Blender:
         return f"{log} (exit status {status})"
 
 
+def _write_exr(path: Path, pixels: Array) -> None:
+    rgb = np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)), np.float32)
+    with OpenEXR.File({"compression": OpenEXR.NO_COMPRESSION}, {"RGB": rgb}) as file:
+        file.write(str(path))
+
+
 def _read_exr(path: str) -> Traced:
     with OpenEXR.File(path) as file:
         passes = {
@@ -172,5 +200,6 @@ def _read_exr(path: str) -> Traced:
             for part in file.parts
             for name, channel in part.channels.items()
         }
+    Path(path).unlink()  # so that a render that writes nothing can never pass for this one
     coverage, summed_depth = passes["coverage"][..., 0], passes["coverage"][..., 1]
     return Traced(passes["Combined"][..., :3], coverage, summed_depth / np.maximum(coverage, 1e-6))

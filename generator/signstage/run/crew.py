@@ -27,15 +27,26 @@ def usable_cores() -> int:
     return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
 
 
+def known_device(name: str) -> str:
+    if name.lower() not in DEVICES:
+        raise InputError(f"unknown device '{name}'; {suggestion(name, DEVICES)}")
+    return name.lower()
+
+
 class Crew:
     """`trace` may be called from many threads. Blender starts at once, and `ready` waits for it."""
 
-    def __init__(self, executable: Path | None = None, device: str = "auto", workers: int | None = None):
-        self._executable, self._device, self._workers = executable, device.lower(), workers
-        if self._device not in DEVICES:
-            raise InputError(f"unknown device '{device}'; {suggestion(device, DEVICES)}")
+    def __init__(
+        self,
+        executable: Path | None = None,
+        device: str = "auto",
+        workers: int | None = None,
+        cores: int | None = None,
+    ):
+        self._executable, self._device, self._workers = executable, known_device(device), workers
+        self._cores = cores or usable_cores()
         # Small windows do not divide well among threads, so each core gets a Blender of its own.
-        self._cpu_workers = workers or min(usable_cores(), MOST_CPU_WORKERS)
+        self._cpu_workers = workers or min(self._cores, MOST_CPU_WORKERS)
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
         self._first_bytes: dict[Blender, int] = {}
         self.stopped = False
@@ -49,7 +60,7 @@ class Crew:
         self._blenders += [self._start(index) for index in range(1, count)]
         for index in range(count):
             self._idle.put(index)
-        self.threads = max(count, min(count * THREADS_A_GPU, usable_cores())) if gpus else count
+        self.threads = max(count, min(count * THREADS_A_GPU, self._cores)) if gpus else count
         where = f"{self._device.upper()} ({', '.join(gpus[:count])})" if gpus else "the CPU"
         self.description = f"Blender {self.version} on {where}, {count} worker{'s' * (count > 1)}"
         return self
@@ -77,12 +88,15 @@ class Crew:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.stop()
         for blender in self._blenders:
             blender.close()
 
     def _start(self, index: int) -> Blender:
-        return Blender(self._executable, self._device, index, max(1, usable_cores() // self._cpu_workers))
+        return Blender(self._executable, self._device, index, max(1, self._cores // self._cpu_workers))
 
     def _trace_on(self, index: int, job: Job) -> list[Traced]:
         blender = self._blenders[index]

@@ -1,56 +1,20 @@
 """Render a recipe into its folder, or whatever of it is still missing."""
 
-import threading
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 
-from signstage.errors import SignstageError
-from signstage.plan.frame import plan_frame
+from signstage.errors import SignstageError, require_extra
 from signstage.plan.project import Project
 from signstage.progress import say, track
-from signstage.run.blender import BlenderError
-from signstage.run.crew import Crew
+from signstage.run.cluster import render_on_ray
+from signstage.run.crew import Crew, known_device
 from signstage.run.folder import SetFolder
-from signstage.run.frames import in_order, make_frame
+from signstage.run.frames import in_order
+from signstage.run.writer import FrameWriter, Outcome
 
 MOST_FAILURES_IN_A_ROW = 5  # then it is the machine that is at fault, not a frame
-
-
-@dataclass(frozen=True)
-class Outcome:
-    signs: int = 0
-    wanted_signs: int = 0
-    error: str | None = None
-
-
-@dataclass
-class FrameWriter:
-    """Makes frame number n and writes it. Safe to call from many threads."""
-
-    folder: SetFolder
-    crew: Crew
-    _credited: set[tuple[str, str]] = field(default_factory=set)
-    _crediting: threading.Lock = field(default_factory=threading.Lock)
-
-    def __call__(self, number: int) -> Outcome:
-        project = self.folder.project
-        plan = plan_frame(project, number)
-        try:
-            frame = make_frame(project, plan, self.crew)
-        except BlenderError as error:
-            if self.crew.stopped:
-                raise
-            self.folder.log_failure(plan, error)
-            return Outcome(error=f"frame {number}: {error}")
-        with self._crediting:
-            for source in (project.pack, plan.view.site.plate.meta):
-                if (source.licence, source.credit) not in self._credited:
-                    self.folder.credit(source.licence, source.credit)
-                    self._credited.add((source.licence, source.credit))
-        self.folder.write(frame)
-        return Outcome(len(plan.labels), plan.wanted_signs)
 
 
 def render_set(
@@ -60,6 +24,7 @@ def render_set(
     blender: Path | None = None,
     workers: int | None = None,
     shard: tuple[int, int] = (0, 1),
+    ray_address: str | None = None,
 ) -> Path:
     """Return the set's folder. `shard` (i, n) makes every nth frame, from frame i."""
     assert project.recipe.out is not None
@@ -67,15 +32,25 @@ def render_set(
     folder.check()
     started_s = time.time()
     count, numbers = folder.missing(range(shard[0], project.recipe.frames, shard[1]))
-    with Crew(blender, device, workers) as crew:
-        say(crew.ready().description)
-        folder.prepare(crew.version)
-        report(in_order(FrameWriter(folder, crew), numbers, crew), count, folder)
+    if ray_address is None:
+        outcomes = _render_here(folder, numbers, Crew(blender, device, workers))
+    else:
+        require_extra("ray", "ray")
+        outcomes = render_on_ray(ray_address, folder, numbers, blender, known_device(device))
+    with closing(outcomes):
+        _report(outcomes, count, folder)
     folder.sweep(started_s)
     return folder.root
 
 
-def report(outcomes: Iterator[Outcome], count: int, folder: SetFolder) -> None:
+def _render_here(folder: SetFolder, numbers: Iterator[int], crew: Crew) -> Generator[Outcome, None, None]:
+    with crew:
+        say(crew.ready().description)
+        folder.prepare(crew.version)
+        yield from in_order(FrameWriter(folder, crew), numbers, crew)
+
+
+def _report(outcomes: Iterator[Outcome], count: int, folder: SetFolder) -> None:
     """Show progress, and raise if any frame failed."""
     failures = in_a_row = signs = wanted_signs = 0
     for outcome in track(outcomes, count, "frames"):
@@ -88,7 +63,7 @@ def report(outcomes: Iterator[Outcome], count: int, folder: SetFolder) -> None:
             break
     if failures:
         raise SignstageError(
-            f"{failures} frames failed; their Shots are in {folder.root / 'failed'}. Run again to retry"
+            f"{failures} frames failed, and are logged in {folder.root / 'failed'}; run again to retry"
         )
     if signs < 0.9 * wanted_signs:
         say(

@@ -1,0 +1,207 @@
+"""Rendering speed, as ratios measured in one run.
+
+    render_speed.py [SECTION...] [--peer blenderproc_peer.py --peer-python PYTHON] [--plates FOLDER]
+
+Sections: peer, host, start, conditions, sizes, weather, steady. The default is all but `steady`, which
+renders 10,000 frames. Every rate is that of `signstage render` with its files written, start-up excluded.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from timeit import repeat
+
+import cv2
+import numpy as np
+import psutil
+
+from signstage.pictures import read_rgb
+from signstage.plan.frame import plan_frame
+from signstage.plan.project import BUILT_IN_PLATES, open_project
+from signstage.recipe import DEFAULT_CONDITIONS, Recipe
+from signstage.run.crew import Crew, usable_cores
+from signstage.run.folder import SetFolder
+from signstage.run.frames import make_frame
+from signstage.weather import apply_weather
+
+SIGNSTAGE = [sys.executable, "-m", "signstage"]
+# The peer's job: three 700 mm signs at 10 to 35 m, 32 samples, and a sun that always casts shadows.
+PEERS_JOB = {
+    "signs": {"per_frame": 3, "width_px": [20, 70], "distractors": 0},
+    "conditions": {"clear": {"sunny_share": 1}},
+    "render": {"samples": 32},
+}
+
+
+class Bench:
+    def __init__(self, options, scratch):
+        self.options, self.scratch, self.runs = options, scratch, 0
+
+    def plates(self, width):
+        """The built-in day plates, or the user's, as 16:9 JPEG files of this width."""
+        folder = self.scratch / f"plates-{width}"
+        if not folder.exists():
+            folder.mkdir()
+            pictures = (cv2.imread(str(path)) for path in sorted(self.options.plates.glob("*.jpg"))[:40])
+            for index, picture in enumerate([p for p in pictures if p.mean() > 70][:12]):
+                cv2.imwrite(str(folder / f"{index}.jpg"), cv2.resize(picture, (width, width * 9 // 16)))
+        return folder
+
+    def recipe(self, width=1280, **keys):
+        self.runs += 1
+        base = {
+            "plates": [str(self.plates(width))],
+            "analyse_plates": False,
+            "output": {"long_side_px": width},
+        }
+        return base | {"out": str(self.scratch / f"set-{self.runs}")} | keys
+
+    def start(self, recipe):
+        path = self.scratch / "recipe.yaml"
+        path.write_text(json.dumps(recipe))
+        command = [*SIGNSTAGE, "render", path, "--device", self.options.device]
+        return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def finish_times_s(self, recipe):
+        return np.sort([path.stat().st_mtime for path in Path(recipe["out"]).glob("images/*/*.jpg")])
+
+    def frame_s(self, frames_a_core, **keys):
+        """The first two frames of each worker are left out, as the peer leaves out its first."""
+        warm_up = usable_cores() * (2 if frames_a_core > 2 else 1)
+        recipe = self.recipe(frames=warm_up + frames_a_core * usable_cores(), **keys)
+        assert self.start(recipe).wait() == 0
+        times_s = self.finish_times_s(recipe)[warm_up - 1 :]
+        return (times_s[-1] - times_s[0]) / (len(times_s) - 1)
+
+    def peer(self):
+        ours_s = self.frame_s(60, **PEERS_JOB)
+        full_s = self.frame_s(1, **PEERS_JOB | {"render": {"samples": 32, "mode": "full"}})
+        print(f"windowed {ours_s:.3f} s a frame; full {full_s:.1f} s, or {full_s / ours_s:.0f}x as long")
+        if not self.options.peer:
+            return print("no peer was named: make bench PEER=path/to/blenderproc_peer.py")
+        for flags in ([], ["--no-shadows"]):
+            command = [self.options.peer_python, self.options.peer, *flags]
+            peer_s = float(
+                subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]
+            )
+            print(
+                f"BlenderProc {' '.join(flags)} {peer_s:.2f} s: windowed {peer_s / ours_s:.1f}x, full {peer_s / full_s:.2f}x"
+            )
+        return None
+
+    def host(self):
+        cv2.setNumThreads(1)
+        project = open_project(Recipe(**self.recipe(**PEERS_JOB | {"conditions": {"clear": {}}})))
+        folder, content = SetFolder(project.recipe.out, project), project.plates[0].image.read_bytes()
+        with Crew(device=self.options.device, workers=1) as crew:
+            crew.ready()
+            for _ in range(2):  # the first pass fills the caches of artwork and meshes
+                start_s = time.process_time()
+                for number in range(40):
+                    folder.write(make_frame(project, plan_frame(project, number), crew))
+                host_s = (time.process_time() - start_s) / 40
+        jpeg_s = best_s(
+            lambda: cv2.imencode(".jpg", cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR))
+        )
+        print(
+            f"outside Blender {host_s * 1000:.0f} ms a frame: {host_s / jpeg_s:.1f}x a JPEG decode and encode"
+        )
+
+    def start_up(self):
+        def command_s(*command):
+            return best_s(lambda: subprocess.run(command, capture_output=True), 5)
+
+        bpy_s = command_s(sys.executable, "-c", "import bpy, os; os._exit(0)")
+        print(f"import bpy {bpy_s:.2f} s; --help {command_s(*SIGNSTAGE, '--help') / bpy_s:.2f}x")
+        for frames in (2, 2, 1_000_000):
+            recipe, start_s = self.recipe(frames=frames, **PEERS_JOB), time.time()
+            run = self.start(recipe)
+            while run.poll() is None and not len(self.finish_times_s(recipe)):
+                time.sleep(0.05)
+            run.terminate()
+            run.wait()
+            print(f"first frame of {frames}: {(self.finish_times_s(recipe)[0] - start_s) / bpy_s:.1f}x")
+
+    def conditions(self):
+        plates = {"plates": [str(self.options.library)], "width": 1408} if self.options.library else {}
+        clear_s = self.frame_s(20, conditions={"clear": {}}, **plates)
+        print(
+            f"default recipe, clear: {clear_s:.3f} s a frame; the mixture {self.frame_s(20, **plates) / clear_s:.2f}x"
+        )
+        for name, condition in list(DEFAULT_CONDITIONS.items())[1:]:
+            print(
+                f"{name} {self.frame_s(6, conditions={name: condition.model_dump()}, **plates) / clear_s:.2f}x"
+            )
+
+    def sizes(self):
+        base_s = self.frame_s(10, **PEERS_JOB)
+        for width, count in ((1280, 1), (1280, 20), (1920, 3), (3840, 3), (3840, 20)):
+            signs = {"per_frame": count, "width_px": [width / 64, width / 18], "distractors": 0}
+            print(
+                f"{width} px, {count} signs: {self.frame_s(3, width=width, **PEERS_JOB | {'signs': signs}) / base_s:.1f}x the peer's job"
+            )
+
+    def weather(self):
+        import albumentations
+
+        cv2.setNumThreads(1)
+        rgb = read_rgb(next(self.plates(1280).iterdir()))
+        peers = {"fog": albumentations.RandomFog(p=1), "rain": albumentations.RandomRain(p=1)}
+        for name, condition in {
+            "fog": {"visibility_m": 100},
+            "rain": {"rain_mm_h": 10},
+            "night": {"light": "night"},
+        }.items():
+            ours_s = best_s(lambda condition=condition: apply_weather(rgb, condition))
+            line = f"apply_weather, {name}: {ours_s * 1000:.0f} ms"
+            if name in peers:
+                peer_s = np.mean(repeat(lambda name=name: peers[name](image=rgb), number=1, repeat=10))
+                line += f", {ours_s / peer_s:.2f}x albumentations' {peer_s * 1000:.0f} ms"
+            print(line)
+
+    def steady(self):
+        recipe, memory = self.recipe(frames=10_000, **PEERS_JOB | {"conditions": None}), []
+        run = self.start(recipe)
+        while run.poll() is None:
+            sizes = [process.memory_info().rss for process in (run, *run.children())]
+            memory.append((time.time(), sum(sizes), max(sizes[1:], default=0)))
+            time.sleep(1)
+        times_s, memory = self.finish_times_s(recipe), np.array(memory)
+        first, last = (np.interp(times_s[index], memory[:, 0], memory[:, 1]) for index in (999, -100))
+        print(
+            f"last thousand against first: time {np.ptp(times_s[-1000:]) / np.ptp(times_s[:1000]):.2f}x, memory {last / first:.2f}x"
+        )
+        print(f"largest worker {memory[:, 2].max() / 1e9:.2f} GB")
+
+
+def best_s(work, times=10):
+    return min(repeat(work, number=1, repeat=times))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument(
+        "sections", nargs="*", default=["peer", "host", "start", "conditions", "sizes", "weather"]
+    )
+    parser.add_argument("--peer", type=Path)
+    parser.add_argument("--peer-python", default=sys.executable)
+    parser.add_argument(
+        "--plates", type=Path, default=BUILT_IN_PLATES / "images", help="a folder of JPEG frames"
+    )
+    parser.add_argument("--library", type=Path, help="an analysed library for `conditions`")
+    parser.add_argument("--device", default="cpu")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
+        for section in options.sections:
+            print(f"== {section}")
+            getattr(bench, {"start": "start_up"}.get(section, section))()
+
+
+if __name__ == "__main__":
+    main()
