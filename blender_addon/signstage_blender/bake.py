@@ -15,6 +15,7 @@ MAX_TRIANGLES = 200_000
 TEXTURED_TRIANGLES = 30_000  # textured faces are divided until there are about this many
 TEXEL_M = 0.02  # or until their edges are this short
 SHARP_RAD = 0.6
+SHINY_SHADERS = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC", "BSDF_GLASS", "EMISSION")
 
 
 class Refusal(Exception):
@@ -141,17 +142,32 @@ def _divide(part: Any, triangles: int) -> None:
     shape.to_mesh(part.data)
 
 
+def _make_matt(tree: Any) -> None:
+    """The bake takes diffuse colour, which metal, glass and lamps lack, and which a sheen would dim."""
+    for node in list(tree.nodes):
+        if node.type == "BSDF_PRINCIPLED":
+            for name in ("Metallic", "Transmission Weight", "Specular IOR Level", "Coat Weight"):
+                for link in node.inputs[name].links:
+                    tree.links.remove(link)
+                node.inputs[name].default_value = 0
+        elif node.type in SHINY_SHADERS:
+            matt = tree.nodes.new("ShaderNodeBsdfDiffuse")
+            matt.inputs[0].default_value = node.inputs[0].default_value
+            for source in [link.from_socket for link in node.inputs[0].links]:
+                tree.links.new(source, matt.inputs[0])
+            for target in [link.to_socket for link in node.outputs[0].links]:
+                tree.links.new(matt.outputs[0], target)
+
+
 def _paint(parts: list[Any]) -> None:
     """Cycles works out each material's colour at each vertex, so any node tree will do."""
-    for tree in [material.node_tree for material in bpy.data.materials] + list(bpy.data.node_groups):
-        for node in tree.nodes if tree else ():
-            if node.type == "BSDF_PRINCIPLED":  # metal has no diffuse colour, and the rest would dim it
-                for name in ("Metallic", "Transmission Weight", "Specular IOR Level", "Coat Weight"):
-                    for link in node.inputs[name].links:
-                        tree.links.remove(link)
-                    node.inputs[name].default_value = 0
+    for tree in filter(
+        None, [material.node_tree for material in bpy.data.materials] + [*bpy.data.node_groups]
+    ):
+        _make_matt(tree)
+    textured_count = sum(any(map(_is_textured, part.data.materials)) for part in parts)
     for part in parts:
-        _divide(part, TEXTURED_TRIANGLES // len(parts))
+        _divide(part, TEXTURED_TRIANGLES // max(1, textured_count))
         colours = part.data.color_attributes
         colours.active_color = colours.new("signstage", "FLOAT_COLOR", "POINT")
         part.select_set(True)

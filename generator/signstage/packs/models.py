@@ -17,7 +17,7 @@ from signstage.packs.artwork import read_limited
 from signstage_blender.shot import Mesh, Vector
 
 MODEL_SUFFIXES = (".blend", ".glb", ".gltf")
-BAKE_VERSION = 1
+BAKE_VERSION = 3
 PATIENCE_S = 600
 
 
