@@ -8,6 +8,7 @@ renders 10,000 frames. Every rate is that of `signstage render` with its files w
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -146,6 +147,7 @@ class Bench:
             )
 
     def weather(self):
+        os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # or it asks the network for news
         import albumentations
 
         cv2.setNumThreads(1)

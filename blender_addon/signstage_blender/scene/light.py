@@ -1,15 +1,16 @@
 """The sky, the sun and the lamps."""
 
 import math
+from itertools import zip_longest
 from typing import Any
 
 import bpy
 from mathutils import Vector
 
-from ..shot import Air, Lamp, Light
+from ..shot import BLACK, Air, Lamp, Light
 from . import air as fog
 from .data import new_object
-from .nodes import Graph, assign, put
+from .nodes import Graph, put
 
 
 class Lighting:
@@ -31,12 +32,11 @@ class Lighting:
         _set_colour(self._sun.data, light.sun)
         self._sun.data.angle = light.sun_angle_rad
         self._sun.rotation_quaternion = Vector(light.toward_sun).to_track_quat("Z", "Y")
-        assign(self._sun, hide_render=not any(light.sun))
         self._lamps += [_Lamp() for _ in light.lamps[len(self._lamps) :]]
-        for index, pooled in enumerate(self._lamps):
-            assign(pooled.object, hide_render=index >= len(light.lamps))
-            if index < len(light.lamps):
-                pooled.show(light.lamps[index], images)
+        # Spare lights are dark, not hidden. Cycles would list them again in another order, and the
+        # noise of a frame would then depend on the frames before it.
+        for pooled, lamp in zip_longest(self._lamps, light.lamps):
+            pooled.show(lamp or Lamp(BLACK, BLACK), images)
 
     def set_air(self, air: Air | None) -> None:
         if air != self._air:
@@ -63,8 +63,8 @@ class Lighting:
 
 
 def _set_colour(light: Any, rgb: tuple[float, ...], scale: float = 1.0) -> None:
-    peak = max(*rgb, 1e-9)
-    light.color, light.energy = [channel / peak for channel in rgb], peak * scale
+    peak = max(rgb)
+    light.color, light.energy = [channel / (peak or 1) for channel in rgb], peak * scale
 
 
 class _Lamp:

@@ -13,7 +13,7 @@ from signstage.optics.sheeting import retro_lobes
 from signstage.plan import cast, schedule
 from signstage.plan.camera import plan_camera
 from signstage.plan.draws import Rng, pick, sometimes, stage_rng
-from signstage.plan.legibility import Legibility
+from signstage.plan.legibility import Legibility, within_exposure
 from signstage.plan.placement import Placer
 from signstage.plan.project import Project
 from signstage.plan.roadside import find_roadside
@@ -62,6 +62,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
     look, warp = plan_camera(recipe.camera, site, weather, rng("camera"))
 
+    weather = within_exposure(weather, look)
     legibility = Legibility(weather, look)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(

@@ -1,19 +1,41 @@
 """Whether a sign would show well enough, in this frame's light, air and noise, to deserve its label."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from signstage.optics.colour import encode_srgb, luminance
+from signstage.optics.colour import as_rgb, encode_srgb, luminance
 from signstage.optics.sensor import Look, noise_levels
 from signstage.plan.weather import Weather
+from signstage_blender.shot import Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 FAINTEST_LEVELS = 14  # of 255, between a sign's black and its white
 LEAST_SIGNAL_TO_NOISE = 4
-DIMMEST_WHITE = 0.03
+DIMMEST_WHITE, BRIGHTEST_WHITE = 0.03, 2.5  # as exposed; beyond these, print is lost in noise or glare
+
+
+def _ambient_white(light: Light) -> float:
+    """An upright white surface under the sky alone. The sun and lamps can only add to it."""
+    return float(luminance(np.add(light.sky, light.ground))) / 2
+
+
+def _exposure(look: Look) -> float:
+    return float(luminance(np.array(look.channel_gains)))
+
+
+def within_exposure(weather: Weather, look: Look) -> Weather:
+    """The same weather, with the light on signs kept to what this camera can record."""
+    light = weather.light
+    shaded = _ambient_white(light) * _exposure(look)
+    sunlit = shaded + float(luminance(np.array(light.sun))) * max(
+        -light.toward_sun[1], 0
+    ) / math.pi * _exposure(look)
+    scale = min(max(DIMMEST_WHITE / shaded, 1), BRIGHTEST_WHITE / sunlit)
+    sky, ground, sun = (as_rgb(np.multiply(rgb, scale)) for rgb in (light.sky, light.ground, light.sun))
+    return replace(weather, light=replace(light, sky=sky, ground=ground, sun=sun))
 
 
 @dataclass(frozen=True)
@@ -23,16 +45,16 @@ class Legibility:
 
     @cached_property
     def _white(self) -> float:
-        """An upright white surface under the sky alone. The sun and lamps can only add to it."""
-        light = self.weather.light
-        return float(luminance(np.add(light.sky, light.ground))) / 2
+        return _ambient_white(self.weather.light)
 
     @property
     def deepest_shade(self) -> float:
         """The least share of the light that a sign may be left with. Only a clear day casts deep shade."""
         if self.weather.dark:
             return 1.0
-        return min(max(DIMMEST_WHITE / self._white, 0.6 if self.weather.air else 0.12), 1.0)
+        return min(
+            max(DIMMEST_WHITE / (self._white * _exposure(self.look)), 0.6 if self.weather.air else 0.12), 1.0
+        )
 
     def allows(self, distance_m: float, shade: float) -> bool:
         air = self.weather.air
@@ -40,7 +62,8 @@ class Legibility:
             return True  # the light and the shade are already kept above DIMMEST_WHITE
         passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
         veil = (1 - passing) * float(luminance(np.array(air.airlight)))
-        exposure = float(luminance(np.array(self.look.channel_gains)))
-        black, white = 255 * encode_srgb(exposure * np.array([veil, veil + passing * self._white * shade]))
+        black, white = 255 * encode_srgb(
+            _exposure(self.look) * np.array([veil, veil + passing * self._white * shade])
+        )
         needed = max(FAINTEST_LEVELS, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain))
         return bool(passing >= FAINTEST_TRANSMITTANCE and white - black >= needed)

@@ -1,0 +1,209 @@
+"""Planning, which needs no Blender."""
+
+import json
+import shutil
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from signstage.composite.windows import cover
+from signstage.errors import InputError
+from signstage.optics.grids import Rect
+from signstage.packs import load_pack
+from signstage.plan import meshes, schedule
+from signstage.plan.frame import plan_frame
+from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
+from signstage.plates.plate import Region
+from signstage.recipe import DEFAULT_CONDITIONS, Condition, read_recipe
+from signstage.run.frames import carried_labels
+
+
+@pytest.fixture(scope="module")
+def plans(project):
+    opened = project(conditions=DEFAULT_CONDITIONS, camera="varied", classes=["205", "274-30", "222", "306"])
+    return [plan_frame(opened, number) for number in range(60)]
+
+
+def library_with(folder, **meta):
+    """One built-in day plate, with more in its meta."""
+    name = next(
+        p.stem for p in sorted((BUILT_IN_PLATES / "meta").iterdir()) if not json.loads(p.read_text())["night"]
+    )
+    for path in BUILT_IN_PLATES.glob(f"*/{name}.*"):
+        (folder / path.parent.name).mkdir()
+        shutil.copy(path, folder / path.parent.name)
+    path = folder / "meta" / f"{name}.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | meta))
+    return folder
+
+
+@pytest.mark.parametrize("frames", [10, 37, 1000, 2500])
+def test_conditions_come_out_in_their_shares(project, frames):
+    opened = project(conditions=DEFAULT_CONDITIONS)
+    counts = Counter(schedule.condition_and_plate(opened, number)[0] for number in range(frames))
+    for name, condition in DEFAULT_CONDITIONS.items():
+        assert counts[name] == pytest.approx(frames * condition.share / 10, abs=1 + 2 * (frames // 1000))
+
+
+def test_classes_are_balanced_unless_weighted(project):
+    def census(**keys):
+        opened = project(**keys)
+        return Counter(name for number in range(400) for name in schedule.classes_for(opened, number))
+
+    assert np.ptp(list(census().values())) <= 5
+    weighted = census(classes={"205": 3, "stop": 1})
+    assert weighted["205"] / weighted["206"] == pytest.approx(3, rel=0.03)
+
+
+def test_no_condition_contradicts_its_plate(project, plans):
+    for plan in plans:
+        assert plan.plate_ref.night == ("night" in plan.condition)
+        assert not (plan.plate_ref.wet and plan.shot.water)
+    with pytest.raises(InputError, match="needs daylight"):
+        suitable_plates([ref for ref in project().plates if ref.night], "clear", Condition())
+
+
+def test_every_selected_sign_that_faces_us_has_a_sound_label(plans):
+    for plan in plans:
+        signs = [item.part.sign for item in plan.placed if item.part.sign and not item.part.sign.turned_away]
+        selected = [sign.kind.name for sign in signs if sign.kind.name in ("205", "274-30", "222", "306")]
+        assert selected == [label.name for label in plan.labels]
+        for label in plan.labels:
+            x0, y0, x1, y1 = label.box_xyxy
+            assert 0 <= x0 < x1 - 2 < x1 <= 960
+            assert 0 <= y0 < y1 - 2 < y1 <= 540
+            assert 15.9 <= label.full_box_xyxy[2] - label.full_box_xyxy[0] <= 130.1
+            assert label.visible_share >= 0.65
+    assert sum(len(plan.labels) for plan in plans) > 0.97 * sum(plan.wanted_signs for plan in plans)
+
+
+def test_scenes_hold_every_kind_of_thing(plans):
+    parts = [item.part for plan in plans for item in plan.placed]
+    signs = [part.sign for part in parts if part.sign]
+    assert any(sign.turned_away for sign in signs)
+    assert {"lookalike", "206"} & {sign.kind.name for sign in signs if sign.label is None}
+    heights_m = [part.matrix[2, 3] for part in parts if part.sign]
+    assert 2 < np.median(heights_m) < 3.6
+    assert max(heights_m) > 4.8
+    for part in (part for part in parts if part.sign):
+        assert (
+            min(abs(np.linalg.norm(part.matrix[:3, 0]) - width_m) for width_m in part.sign.face.widths_m)
+            < 1e-6
+        )
+
+
+def test_mounts_stand_off_the_road(plans):
+    regions = []
+    for plan in plans:
+        site = plan.view.site
+        for item in plan.placed:
+            if item.part.sign is None and abs(item.part.matrix[2, 3]) < 0.1:
+                column, row = site.project(item.part.matrix[None, :3, 3])[0]
+                if 0 <= column < 960 and row < 540:
+                    regions.append(site.regions[int(row), int(column)])
+    assert len(regions) > 100
+    assert np.mean(np.array(regions) == Region.ROAD) < 0.01
+
+
+def test_left_hand_traffic_moves_signs_to_the_left(project):
+    def right_share(traffic):
+        opened = project(signs={"traffic": traffic, "distractors": 0})
+        return np.mean([label.box_xyxy[0] > 480 for n in range(15) for label in plan_frame(opened, n).labels])
+
+    assert right_share("left") + 0.2 < right_share("right")
+
+
+def test_a_plates_labels_carry_over_by_name_and_are_never_covered(project, tmp_path):
+    boxes = {"Stop": (600, 150, 700, 250), "tractor": (200, 200, 330, 300)}
+    library = library_with(tmp_path, labels=[{"name": name, "box_xyxy": box} for name, box in boxes.items()])
+    opened = project(plates=[library], classes=["205"], signs={"per_frame": 8})
+    assert opened.names == ("205", "206", "tractor")
+    assert "206" not in [sign.name for sign in opened.unselected]
+    for plan in (plan_frame(opened, number) for number in range(8)):
+        assert [(label.name, label.box_xyxy) for label in carried_labels(opened, plan)] == [
+            ("206", boxes["Stop"]),
+            ("tractor", boxes["tractor"]),
+        ]
+        assert not any(
+            item.solid.silhouette.intersects(shapely.box(*box))
+            for item in plan.placed
+            for box in boxes.values()
+        )
+    assert project(plates=[library], signs={"per_frame": 0}).names == ("Stop", "tractor")
+
+
+def test_filmed_signs_are_repaired_with_decoys(project, tmp_path):
+    plan = plan_frame(project(plates=[library_with(tmp_path, filmed_signs=[[700, 200, 730, 230]])]), 0)
+    assert plan.repairs[0].within(Rect(700, 200, 730, 230)).area == 900
+    assert len(plan.repairs) == 2
+
+
+def test_a_frame_is_the_same_alone_and_one_stage_leaves_the_others_alone(project):
+    first, again = (plan_frame(project(frames=frames), 7) for frames in (10, 1_000_000))
+    assert (first.shot, first.labels) == (again.shot, again.labels)
+    opened = project()
+    camera = opened.recipe.camera.model_copy(update={"sharpening": (1, 2)})
+    assert (
+        plan_frame(replace(opened, recipe=opened.recipe.model_copy(update={"camera": camera})), 7).labels
+        == first.labels
+    )
+
+
+@given(st.sampled_from(sorted(load_pack("de").classes)), st.integers(0, meshes.BEND_KINDS))
+def test_a_plate_is_a_closed_solid_of_its_outline(name, bend):
+    face = load_pack("de").classes[name].variants[0]
+    mesh = meshes.plate(face, bend).mesh
+    a, b, c = mesh.vertices[mesh.triangles].transpose(1, 0, 2)
+    assert (np.cross(a, b) * c).sum() / 6 == pytest.approx(
+        face.outline.area * meshes.THICKNESS_WIDTHS, rel=1e-3
+    )
+    assert (np.cross(b - a, c - a)[mesh.printed, 1] <= 0).all()
+
+
+@given(
+    st.lists(st.tuples(st.floats(-50, 700), st.floats(-50, 400)), min_size=2, max_size=5), st.floats(0.5, 9)
+)
+def test_windows_cover_a_shape(points, width_px):
+    shape, frame = shapely.LineString(points).buffer(width_px), Rect(0, 0, 640, 360)
+    windows = shapely.union_all([shapely.box(*rect) for rect in cover(shape, frame, 8)])
+    assert ((shape & shapely.box(*frame)) - windows).area < 1e-6
+
+
+def test_class_names_need_no_quotes(tmp_path):
+    path = tmp_path / "r.yaml"
+    path.write_bytes(
+        "\ufeffclasses: [205, 1.10, 5_19_1, no]\r\nplates: кадры\r\ncamera: as_filmed\r\n".encode()
+    )
+    recipe, _ = read_recipe(path, ["camera.blur_px=1"])
+    assert list(recipe.classes) == ["205", "1.10", "5_19_1", "no"]
+    assert (recipe.plates, recipe.out) == ((tmp_path / "кадры",), tmp_path / "out/r")
+    assert (recipe.camera.blur_px, recipe.camera.gain) == ((1, 1), (0, 0))
+
+
+@given(st.text("abc:[]{},&*-<!#'\" \n\t01", max_size=40))
+def test_any_text_is_a_recipe_or_one_clear_error(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "fuzz.yaml"
+    path.write_text(f"frames: 5\nconditions: {text}")
+    try:
+        assert read_recipe(path)[0].frames == 5
+    except InputError as error:
+        assert str(error).startswith(str(path))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a: " + "[" * 5000,
+        "a: &a [*a]",
+        "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(28)),
+    ],
+)
+def test_nesting_and_aliases_are_limited(tmp_path, text):
+    (tmp_path / "r.yaml").write_text(text)
+    with pytest.raises(InputError, match="nested more than"):
+        read_recipe(tmp_path / "r.yaml")
