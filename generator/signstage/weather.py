@@ -10,6 +10,7 @@ import numpy as np
 from signstage.composite.filmed import filmed_light, in_weather
 from signstage.composite.visibility import hidden_pixels, still_visible
 from signstage.composite.wet_road import soak
+from signstage.datasets.masks import VOID
 from signstage.documents import Document
 from signstage.errors import InputError
 from signstage.optics.sensor import photograph
@@ -22,7 +23,7 @@ from signstage.plan.weather import plan_weather
 from signstage.plates.plate import FilmedLabel, Plate, PlateMeta
 from signstage.recipe import CameraSettings, Condition
 
-IGNORE = 255
+IGNORE = VOID
 _DARK_SENSOR = CameraSettings(gain=(1, 4), bloom=(0.1, 0.25))
 
 

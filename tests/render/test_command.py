@@ -187,6 +187,26 @@ def test_a_real_val_set_is_copied_under_this_sets_class_numbers(recipe, signstag
     assert [(box.name, box.box_xyxy) for box in frame.boxes] == [("206", pytest.approx((72, 36, 88, 54)))]
 
 
+def test_a_recipe_with_no_signs_puts_weather_on_frames_with_masks(signstage, tmp_path):
+    real, mask = tmp_path / "real", np.zeros((180, 320), np.uint8)
+    mask[150:] = 1
+    for folder in ("images", "labels", "masks"):
+        (real / folder).mkdir(parents=True)
+    cv2.imwrite(str(real / "images/a.png"), np.full((180, 320, 3), (90, 120, 130), np.uint8))
+    cv2.imwrite(str(real / "masks/a.png"), mask)
+    (real / "masks/labelmap.txt").write_text("field:0,0,0::\ntrack:1,1,1::\n")
+    (real / "labels/a.txt").write_text("0 0.2 0.8 0.1 0.2\n1 0.5 0.49 0.012 0.022\n")
+    (real / "data.yaml").write_text("train: images\nnames: [near, far]")
+    (tmp_path / "r.yaml").write_text(
+        "frames: 1\nplates: real\nanalyse_plates: no\nsigns: {per_frame: 0}\nconditions: {fog: {visibility_m: 30}}"
+    )
+    done = signstage("render", tmp_path / "r.yaml")
+    assert done.returncode == 0, done.stderr
+    assert [box.name for box in open_set(tmp_path / "out/r").frames[0].boxes] == ["near"]
+    written = cv2.imread(str(tmp_path / "out/r/masks/000000.png"), cv2.IMREAD_GRAYSCALE)
+    assert written[[170, 130, 80], 160].tolist() == [1, 0, 255]
+
+
 def test_preview_draws_a_frame_of_a_set_and_saves_its_scene(rendered, signstage, tmp_path):
     done = signstage(
         "preview", rendered, "--frame", 2, "--out", tmp_path / "a.png", "--blend", tmp_path / "a.blend"

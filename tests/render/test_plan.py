@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from signstage.composite.windows import cover
 from signstage.errors import InputError
+from signstage.labels.carried import carried_labels
 from signstage.optics.grids import Rect
 from signstage.packs import load_pack
 from signstage.plan import meshes, schedule
@@ -20,7 +21,6 @@ from signstage.plan.frame import plan_frame
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
 from signstage.plates.plate import Region
 from signstage.recipe import DEFAULT_CONDITIONS, Condition, read_recipe
-from signstage.run.frames import carried_labels
 
 
 @pytest.fixture(scope="module")

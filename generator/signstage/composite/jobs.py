@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from signstage.optics.grids import Rect, sampled
+from signstage.optics.grids import Rect, resampled
 from signstage.optics.lamps import beam_texture
 from signstage.pictures import Array
 from signstage.plan.frame import FramePlan
@@ -43,8 +43,7 @@ def straightened(plan: FramePlan, picture: Array) -> Array:
     lens = plan.view.site.lens
     if lens.lens is None:
         return picture
-    sources = sampled(lambda points: lens.to_plate(points) - 0.5, pinhole_extent(plan))
-    return cv2.remap(picture, sources, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    return resampled(picture, lens.to_plate, pinhole_extent(plan), cv2.INTER_NEAREST)
 
 
 def job_with_plate(plan: FramePlan, windows: Sequence[Window], linear: Array, water: Array | None) -> Job:

@@ -66,8 +66,8 @@ def sampled(function: Callable[[Array], Array], rect: Rect) -> Array:
 
 
 def resampled(
-    picture: Array, source_of: Callable[[Array], Array], rect: Rect, border: int = cv2.BORDER_REPLICATE
+    picture: Array, source_of: Callable[[Array], Array], rect: Rect, filtering: int = cv2.INTER_LINEAR
 ) -> Array:
     """The pixels of `rect`, each read from the point of `picture` that `source_of` gives for it."""
     sources = sampled(lambda points: source_of(points) - 0.5, rect)
-    return cv2.remap(picture, sources, None, cv2.INTER_LINEAR, borderMode=border)
+    return cv2.remap(picture, sources, None, filtering, borderMode=cv2.BORDER_REPLICATE)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
+from signstage.datasets.masks import LEGEND_FILE, legend_of
 from signstage.documents import Document, Key
 from signstage.errors import InputError, suggestion
 from signstage.files import ASSETS
@@ -25,6 +27,8 @@ class Project:
     unselected: tuple[SignClass, ...]  # the pack's classes that the set does not label
     plates: tuple[PlateRef, ...]
     plates_for: dict[str, tuple[PlateRef, ...]]  # by condition
+    mask_folders: dict[Path, Path]  # of segmentation masks, by a plate's image
+    mask_names: tuple[str, ...]
 
 
 def open_project(recipe: Recipe, document: Document | None = None) -> Project:
@@ -56,13 +60,19 @@ def open_project(recipe: Recipe, document: Document | None = None) -> Project:
         with blaming(*key):
             if missing := [path for path in paths if not path.exists()]:
                 raise InputError(f"{missing[0]}: no such file or folder; check the path")
+    renders_signs = recipe.signs.per_frame[1] > 0
     plates: list[PlateRef] = []
-    for index, source in enumerate(recipe.plates or [BUILT_IN_PLATES]):
+    mask_folders: dict[Path, Path] = {}
+    mask_names: dict[str, None] = {}
+    for index, source in enumerate(dict.fromkeys(recipe.plates or [BUILT_IN_PLATES])):
         with blaming("plates", index):
-            plates += open_plates([source], analyse=recipe.analyse_plates, keep_away=real_sets)
+            found = open_plates([source], analyse=recipe.analyse_plates, keep_away=real_sets)
+            plates += found
+            if not renders_signs and (source / "masks" / LEGEND_FILE).is_file():
+                mask_folders |= {plate.image: source / "masks" for plate in found}
+                mask_names |= dict.fromkeys(legend_of(source / "masks").names)
 
     filmed_names = dict.fromkeys(name for plate in plates for name in plate.label_names)
-    renders_signs = recipe.signs.per_frame[1] > 0
     if filmed_names and not renders_signs and recipe.classes is None:
         weights, known = {}, {}  # the user's own frames in weather keep their own classes
     class_of = {name: name if name in weights else known.get(name.casefold(), name) for name in filmed_names}
@@ -72,7 +82,18 @@ def open_project(recipe: Recipe, document: Document | None = None) -> Project:
         with blaming("conditions", name):
             plates_for[name] = suitable_plates(plates, name, condition) if condition.share else ()
     unselected = tuple(sign for name, sign in pack.classes.items() if name not in names)
-    return Project(recipe, pack, weights, names, class_of, unselected, tuple(plates), plates_for)
+    return Project(
+        recipe,
+        pack,
+        weights,
+        names,
+        class_of,
+        unselected,
+        tuple(plates),
+        plates_for,
+        mask_folders,
+        tuple(mask_names),
+    )
 
 
 def known_names(pack: Pack) -> dict[str, str]:

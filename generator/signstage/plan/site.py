@@ -17,6 +17,7 @@ DEFAULT_HORIZON_SHARE = 0.5
 DEFAULT_CAMERA_HEIGHT_M = 1.4
 FARTHEST_GROUND_M = 2000.0
 BONNET_M = 1.5
+LARGEST_OBJECT_SHARE = 0.08  # of the frame; a larger box is round a road or a sky
 NIGHT_LEVEL = 28  # of the upper half, in a plate whose meta does not say
 # With no depth, things are taken to line a street this wide and long.
 STREET_HALF_WIDTH_M, STREET_LENGTH_M = 14.0, 150.0
@@ -144,7 +145,9 @@ class Site:
     def _stand_up(self, depth_m: Array, box: Rect) -> None:
         """A labelled object is never sky, and without a depth map its box says more than the street does."""
         patch = depth_m[box.index]
-        if not box.area or (self.plate.depth_m is not None and np.isinf(patch).mean() < 0.5):
+        if not 0 < box.area < LARGEST_OBJECT_SHARE * self.frame.area or (
+            self.plate.depth_m is not None and np.isinf(patch).mean() < 0.5
+        ):
             return
         foot_m = float(self._plane_m(box)[-1].min())
         # Off the ground, it is taken for a sign of the usual size.

@@ -1,10 +1,10 @@
 """The Blenders of a run: how many, on which devices, and their replacement when one fails."""
 
-import math
-import os
 import queue
 from pathlib import Path
 from types import TracebackType
+
+import cv2
 
 from signstage.errors import InputError, suggestion
 from signstage.run.blender import PATIENCE_S, Blender, BlenderError, Traced
@@ -21,10 +21,7 @@ LEAST_PATIENCE_S, SLOWEST_RAYS_PER_S = 120.0, 20_000
 
 def usable_cores() -> int:
     """What the scheduler or the container allows, which may be far less than the machine has."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    limit = Path("/sys/fs/cgroup/cpu.max")
-    quota, period = limit.read_text().split() if limit.exists() else ("max", "")
-    return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
+    return cv2.getNumberOfCPUs()
 
 
 def known_device(name: str) -> str:

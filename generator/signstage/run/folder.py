@@ -12,6 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from signstage.datasets import open_set
+from signstage.datasets.masks import LEGEND_FILE, legend_text
 from signstage.errors import InputError
 from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
 from signstage.manifest import read_manifest, write_manifest
@@ -71,6 +72,10 @@ class SetFolder:
             )
             manifest["versions"] = {"signstage": version("signstage"), "blender": blender_version}
             write_manifest(self.root, manifest)
+            if self.project.mask_names:
+                write_atomically(
+                    self.root / "masks" / LEGEND_FILE, legend_text(list(self.project.mask_names))
+                )
             if self.project.recipe.val:
                 self._copy_val()
             names = "".join(
@@ -104,6 +109,8 @@ class SetFolder:
         write_atomically(
             self.root / "labels" / split / f"{stem}.txt", yolo_lines(boxes, *frame.rgb.shape[1::-1])
         )
+        if frame.mask is not None:
+            write_atomically(self.root / "masks" / f"{stem}.png", encode(frame.mask, ".png"))
         write_atomically(self.root / "images" / split / f"{stem}.{recipe.output.format}", image)
         (self.root / "failed" / f"{stem}.json").unlink(missing_ok=True)
 

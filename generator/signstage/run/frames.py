@@ -10,7 +10,7 @@ from typing import TypeVar
 import cv2
 
 from signstage.composite.frame import render_frame
-from signstage.composite.visibility import still_visible
+from signstage.labels.carried import carried_labels, carried_mask
 from signstage.labels.view import Label
 from signstage.pictures import Array
 from signstage.plan.frame import FramePlan
@@ -24,21 +24,13 @@ Result = TypeVar("Result")
 class Frame:
     rgb: Array
     labels: tuple[Label, ...]
+    mask: Array | None
     plan: FramePlan
 
 
 def make_frame(project: Project, plan: FramePlan, crew: Crew) -> Frame:
     rgb = render_frame(plan, project.recipe.render.mode, crew.trace)
-    return Frame(rgb, (*plan.labels, *carried_labels(project, plan)), plan)
-
-
-def carried_labels(project: Project, plan: FramePlan) -> Iterator[Label]:
-    """The plate's own labels, less those that the weather has hidden."""
-    filmed = plan.view.site.plate.meta.labels
-    shown = still_visible(plan.view.site, plan.weather, [label.box_xyxy for label in filmed])
-    for label, shows in zip(filmed, shown, strict=True):
-        if shows and (moved := plan.view.carried(project.class_of[label.name], label.box_xyxy)):
-            yield moved
+    return Frame(rgb, (*plan.labels, *carried_labels(project, plan)), carried_mask(project, plan), plan)
 
 
 def in_order(work: Callable[[int], Result], numbers: Iterable[int], crew: Crew) -> Iterator[Result]:
