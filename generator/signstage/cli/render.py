@@ -27,12 +27,16 @@ BlenderPath = Annotated[
 ]
 
 
-def _open(recipe_path: Path, assignments: list[str] | None, out: Path | None = None) -> "Project":
+def _open(
+    recipe_path: Path, assignments: list[str] | None, blender: Path | None, out: Path | None = None
+) -> "Project":
     from signstage.plan.project import open_project
     from signstage.recipe import read_recipe
 
     recipe, document = read_recipe(recipe_path, assignments or ())
-    return open_project(recipe.model_copy(update={"out": out.resolve()}) if out else recipe, document)
+    return open_project(
+        recipe.model_copy(update={"out": out.resolve()}) if out else recipe, document, blender
+    )
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
@@ -70,7 +74,7 @@ def render(
 
     part = _parse_shard(shard)
     root = render_set(
-        _open(recipe, assignments, out),
+        _open(recipe, assignments, blender, out),
         device=device,
         blender=blender,
         workers=workers,
@@ -101,7 +105,7 @@ def preview(
     from signstage.run.preview import preview as draw
 
     picture = out or (None if blend else Path("preview.png"))
-    draw(_open(recipe, assignments), frame, picture, blend, device, blender)
+    draw(_open(recipe, assignments, blender), frame, picture, blend, device, blender)
     print(f"Frame {frame} is in {' and '.join(str(path) for path in (picture, blend) if path)}")
 
 

@@ -124,7 +124,7 @@ def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:
         matrix,
         part.colour,
         rng.uniform(0.35, 0.6),
-        gloss=0.4 * part.colour[2] * rng.random(),
+        gloss=0.4 * part.colour[2] * rng.random() * (part.shape.mesh.colours is None),
     )
     if sign is None or sign.turned_away:
         return body

@@ -31,8 +31,8 @@ class Project:
     mask_names: tuple[str, ...]
 
 
-def open_project(recipe: Recipe, document: Document | None = None) -> Project:
-    """`document` lets an error name the recipe's line."""
+def open_project(recipe: Recipe, document: Document | None = None, blender: Path | None = None) -> Project:
+    """`document` lets an error name the recipe's line, and `blender` bakes a pack's models."""
 
     @contextmanager
     def blaming(*key: str | int) -> Iterator[None]:
@@ -42,7 +42,7 @@ def open_project(recipe: Recipe, document: Document | None = None) -> Project:
             raise document.error(key, str(error)) if document else error from None
 
     with blaming("pack"):
-        pack = load_pack(recipe.pack)
+        pack = load_pack(recipe.pack, blender)
     known = known_names(pack)
     weights: dict[str, float] = {}
     listed = document is not None and isinstance((document.data or {}).get("classes"), list)
