@@ -156,11 +156,25 @@ def fit_conditions(real: Path, work: Path) -> Weights:
     return {"night": fit_ridge(wholes, nights), "wet": fit_ridge(summaries, wets), "street": street}
 
 
+def fit_turned(real: Path, work: Path) -> Weights:
+    """A linear score for a frame that is upside down or on its side."""
+    views = [view.rgb for _, view in training_views(real, work)]
+    turned = [np.rot90(rgb, (2, 1, 2, 3)[at % 4]).copy() for at, rgb in enumerate(views[::7])]
+    wholes = np.array([backbone.frame_features(rgb)[1] for rgb in views + turned], float)
+    return {"turned": fit_ridge(wholes, np.float64(np.arange(len(wholes)) >= len(views)), penalty=600)}
+
+
 def _found_signs() -> dict[str, dict[str, list[str]]]:
     return yaml.safe_load((HERE / "signs.yaml").read_text())
 
 
-FITS = {"scene": fit_scene, "glance": fit_glance, "close": fit_close, "conditions": fit_conditions}
+FITS = {
+    "scene": fit_scene,
+    "glance": fit_glance,
+    "close": fit_close,
+    "conditions": fit_conditions,
+    "turned": fit_turned,
+}
 
 if __name__ == "__main__":
     real_data, work_folder, *names = sys.argv[1:]

@@ -43,7 +43,7 @@ class Glance:
 
     @property
     def fault(self) -> str | None:
-        return conditions.fault_in_scene(self.patches, self.chances, self.horizon_share)
+        return conditions.fault_in_scene(self.patches, self.whole, self.chances, self.horizon_share)
 
 
 def glance_at(rgb: Array) -> Glance:
@@ -117,7 +117,10 @@ def _unlabelled_signs(plate: Plate, glance: Glance, overlay: Array) -> tuple[Box
         stats = cv2.connectedComponentsWithStats(fit(marked, plate.rgb.shape[1::-1]))[2][1:].tolist()
         return tuple((x, y, x + w, y + h) for x, y, w, h, _ in stats)
     labelled = [label.box_xyxy for label in plate.meta.labels]
-    return tuple(find_signs(plate.rgb, glance.patches, ~overlay, labelled))
+    # Number plates and painted arrows look like signs.
+    possible = glance.chances[..., [Surface.VEHICLE, Surface.ROAD]].sum(axis=2) < 0.85
+    allowed = fit(np.uint8(possible), overlay.shape[::-1]) & ~overlay
+    return tuple(find_signs(plate.rgb, glance.patches, allowed, labelled))
 
 
 def _filled(boxes: tuple[BoxXyxy, ...], scale: float, shape: tuple[int, ...]) -> Array:

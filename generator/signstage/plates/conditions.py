@@ -15,7 +15,7 @@ BLURRED = 0.3
 STREET_LIKENESS = 0.7  # a cosine; no picture that the heads were fitted on is under 0.74
 LEAST_ROAD = 0.03  # of the frame
 HORIZON_SHARES = 0.12, 0.88
-NIGHT = 0.5
+NIGHT = TURNED = 0.5
 WET_BY_DAY, WET_BY_NIGHT = 0.4, 0.62  # a dry road shines under lamps too
 
 
@@ -31,9 +31,11 @@ def fault_in_pixels(rgb: Array) -> str | None:
     return "blurred" if rgb.shape[1] >= grey.shape[1] and sharpness(grey) < BLURRED else None
 
 
-def fault_in_scene(patches: Array, chances: Array, horizon_share: float) -> str | None:
+def fault_in_scene(patches: Array, whole: Array, chances: Array, horizon_share: float) -> str | None:
     if gist(patches) @ stored()["street"] < STREET_LIKENESS:
         return "not a street scene"
+    if _score("turned", whole) > TURNED:
+        return "upside down or on its side"
     road_by_row = (chances.argmax(axis=2) == Surface.ROAD).mean(axis=1)
     if road_by_row[len(road_by_row) // 3 :].sum() < LEAST_ROAD * len(road_by_row):
         return "no road in view"

@@ -6,13 +6,12 @@ and `below` holds each pixel's y / z less the horizon's.
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import gaussian_filter1d, median_filter
 
 from signstage.pictures import Array
 from signstage.plates.heads import Surface
 
 USUAL_CAMERA_HEIGHT_M = 1.45
-CAMERA_HEIGHT_SPREAD = 0.15
 CAR_HEIGHT_M = 1.52
 FARTHEST_M = 250.0
 TALLEST_M = 20.0  # a branch over the road is nearer than the ground that shows under it
@@ -20,7 +19,7 @@ BONNET_M = 1.0
 
 
 def camera_height_m(surfaces: Array, below: Array) -> float:
-    """The horizon cuts a car at the camera's height. Few cars are in view, so they only move the usual one."""
+    """The horizon cuts a car at the camera's height. With few cars in view, the usual height counts too."""
     height, width = surfaces.shape
     count, parts, stats, _ = cv2.connectedComponentsWithStats(np.uint8(surfaces == Surface.VEHICLE))
     ratios = []
@@ -32,9 +31,8 @@ def camera_height_m(surfaces: Array, below: Array) -> float:
         foot, roof = np.percentile(slope[inside], (98, 2))
         if (surfaces[y + h, x : x + w] != Surface.BONNET).all() and 0.6 < foot / (foot - roof) < 2:
             ratios.append(np.log(CAR_HEIGHT_M * foot / (foot - roof) / USUAL_CAMERA_HEIGHT_M))
-    car_spread = 0.15
-    trust = len(ratios) / (len(ratios) + (car_spread / CAMERA_HEIGHT_SPREAD) ** 2)
-    return float(USUAL_CAMERA_HEIGHT_M * np.exp(trust * np.median(ratios or [0])))
+    trust = len(ratios) / (len(ratios) + 1)
+    return round(float(USUAL_CAMERA_HEIGHT_M * np.exp(trust * np.median(ratios or [0]))), 2)
 
 
 def plane_depth_m(surfaces: Array, below: Array, height_m: float) -> Array:
@@ -61,7 +59,8 @@ def plane_depth_m(surfaces: Array, below: Array, height_m: float) -> Array:
         at_edge = np.where(
             shown, at_edge, np.minimum(np.interp(column, column[shown], at_edge[shown]), in_front)
         )
-    at_edge = median_filter(at_edge, columns // 40 | 1, mode="nearest").astype(np.float32)
+    at_edge = median_filter(np.log(at_edge), columns // 20 | 1, mode="nearest")
+    at_edge = np.exp(gaussian_filter1d(at_edge, columns / 70), dtype=np.float32)  # a step would show in fog
     upright = np.maximum(np.maximum(at_edge, -below / TALLEST_M), nearness)
 
     nearness = np.where(ground, nearness, np.where(vehicle, of_vehicles, upright))

@@ -17,7 +17,7 @@ MAX_WINDOWS = 20
 WORTH_A_LOOK = 0.08
 GLANCE_WEIGHT = 0.3
 # A sign left in a plate does more harm than a needless repair, so both lean towards marking.
-SURE, LIKELY = 0.25, 0.12
+SURE, LIKELY = 0.2, 0.1
 MARGIN = 0.06
 MIN_SIDE_PATCHES = 0.25
 

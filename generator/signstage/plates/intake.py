@@ -80,7 +80,7 @@ def with_sidecars(
 
 
 def admit(plate: Plate, options: Options, seen: Seen | None, captions: Array | None = None) -> Plate:
-    """The analysed plate, or SetAside. With no `seen`, somebody has chosen this frame and it is not judged."""
+    """The analysed plate, or SetAside. With no `seen`, the user has chosen this frame: it is not judged."""
     judged = None if options.keep_all else seen
     grey = thumbnail(plate.rgb)
     if judged and (fault := fault_in_pixels(plate.rgb)):

@@ -16,8 +16,8 @@ NAMES = {
     Surface.SKY: "sky, clouds",
     Surface.VEHICLE: "car, truck, bus, van, train, on rails, caravan, trailer, other vehicle, motorcycle, "
     "minibike, bicycle, person, rider, bicyclist, motorcyclist, other rider",
-    Surface.VERGE: "sidewalk, pavement, terrain, grass, earth, ground, field, sand, dirt, gravel, path, curb, "
-    "parking, pedestrian area, rail track, snow",
+    Surface.VERGE: "sidewalk, pavement, terrain, grass, earth, ground, field, sand, dirt, gravel, path, "
+    "curb, parking, pedestrian area, rail track, snow",
     Surface.BONNET: "ego vehicle, car mount",
 }
 _SURFACE_BY_NAME = {name: surface for surface, names in NAMES.items() for name in names.split(", ")}

@@ -64,7 +64,7 @@ def as_stored(content: bytes, rgb: Array) -> tuple[str, bytes]:
 def store(
     index: Index, plate: Plate, image_file: str, image: bytes | None, given: dict[str, bytes]
 ) -> PlateRef:
-    """Write a plate, and then list it. `given` holds the user's own sidecars; `image` is None if it is there."""
+    """Write a plate, then list it. `given` holds the user's sidecars; `image` is None if it is in place."""
     files = dict(given)
     if plate.regions is not None and "masks" not in given:
         files["masks"] = encode(plate.regions, ".png")

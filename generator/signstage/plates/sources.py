@@ -67,7 +67,7 @@ def _cached(source: Path, footage: list[Footage], *, analyse: bool) -> list[Plat
         say(f"{source}: {outcome.summary()}; cached in {library}")
     if not outcome.plates:
         raise InputError(
-            f"{source}: no frame here is a usable driver's view; see why with: signstage plates probe {source}"
+            f"{source}: no frame here is a driver's view; see why with: signstage plates probe {source}"
         )
     return [outcome.plates[name] for name in sorted(outcome.plates)]
 

@@ -11,7 +11,6 @@ from signstage.plates.heads import SCENE_SPLIT, Surface, run_head, unfold
 GUIDE_SIDE_PX = 640
 GUIDE_CONTRAST = 0.06  # weaker edges than this do not move a boundary
 SKY_CONTRAST_LEVELS = 25
-ROAD_MARGIN = 0.0
 SMALLEST_ROAD = 0.05  # of the largest piece
 MIN_BONNET_SPAN = 0.45  # of the frame's width
 
@@ -46,7 +45,7 @@ def _tidy_ground(labels: Array, towards_road: Array, cell_px: int) -> None:
     """A kerb is a long, smooth line, and a speck of road in a verge is verge."""
     ground = (labels == Surface.ROAD) | (labels == Surface.VERGE)
     smooth = cv2.GaussianBlur(towards_road, None, sigmaX=1.5 * cell_px, sigmaY=0.7 * cell_px)
-    road = ground & (smooth > ROAD_MARGIN)
+    road = ground & (smooth > 0)
     _, parts, stats, _ = cv2.connectedComponentsWithStats(np.uint8(road))
     areas = stats[:, cv2.CC_STAT_AREA]
     road &= (areas >= SMALLEST_ROAD * areas[1:].max(initial=0))[parts]
@@ -79,13 +78,20 @@ def _skyline(rgb: Array, small: Array, chance: Array, cell_px: int) -> Array:
     slope = apart / contrast  # a pixel scores about +0.4 at the sky's colour and -0.6 at the land's
     offset = -(slope * (land + 0.6 * apart)).sum(axis=2)
     leaning = np.einsum("...c,...c", cv2.resize(slope, size), rgb) + cv2.resize(offset, size)
+    # Where both sides have one colour, as at night, only the head's broad opinion is worth having.
+    distinct = 1 - SKY_CONTRAST_LEVELS**2 / contrast[..., 0]
+    chance = distinct * chance + (1 - distinct) * cv2.blur(chance, reach)
     prior = np.log((chance + 0.01) / (1.01 - chance))
     prior = cv2.resize(prior, size)
-    count, parts = cv2.connectedComponents(np.uint8(prior + 6 * leaning.clip(-0.6, 0.4) > 0))
-    # A sunlit wall has the sky's colour too, so each piece needs a part that the head is sure of.
-    sure = np.bincount(parts[prior > 1], minlength=count) > 0
-    sure[0] = False
-    return np.asarray(sure[parts])
+    # A sunlit wall has the sky's colour and a dark cloud the land's, so each piece needs the head's backing.
+    coloured = _backed(prior + 6 * leaning.clip(-0.6, 0.4) > 0, prior > 1)
+    return ~_backed(~coloured, prior < 0.5)
+
+
+def _backed(mask: Array, seeds: Array) -> Array:
+    """The connected pieces of a mask that hold a seed."""
+    count, parts = cv2.connectedComponents(np.uint8(mask))
+    return np.asarray((np.bincount(parts[seeds & mask], minlength=count) > 0)[parts])
 
 
 def _bonnet(bonnet: Array, vehicle: Array) -> Array:
@@ -93,6 +99,10 @@ def _bonnet(bonnet: Array, vehicle: Array) -> Array:
     height, width = bonnet.shape
     gain = np.cumsum((bonnet + np.minimum(vehicle, bonnet) - 0.4)[::-1], axis=0)
     rise_px = median_filter(np.where(gain.max(axis=0) > 0, gain.argmax(axis=0) + 1, 0), width // 12 | 1)
-    if (rise_px > 0).mean() < MIN_BONNET_SPAN:
-        rise_px[:] = 0
+    columns = np.flatnonzero(rise_px)
+    if len(columns) < max(3, MIN_BONNET_SPAN * width):
+        return np.zeros((height, width), bool)
+    # Its edge is an arch. A dent is a reflection that was taken for road; a bump is a phone, and stays.
+    arch_px = np.polynomial.Polynomial.fit(columns, rise_px[columns], 2)(np.arange(width))
+    rise_px = np.maximum(rise_px, np.minimum(arch_px, np.median(rise_px[columns])) - 0.01 * height)
     return np.asarray(np.arange(height)[:, None] >= height - rise_px)
