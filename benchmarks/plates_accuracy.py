@@ -6,6 +6,7 @@ python benchmarks/plates_accuracy.py REAL_DATA [masks depth signs conditions] [-
 import argparse
 import csv
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -31,6 +32,7 @@ MIN_SIGN_PX = 24
 FOUND_SHARE = 0.7  # of a sign's box
 
 
+@lru_cache(maxsize=120)
 def analysed(path: Path, focal_px: float | None = None) -> Plate:
     rgb = read_rgb(path)
     usual = from_field_of_view(USUAL_FOV_DEG).for_picture(*rgb.shape[1::-1], path)["focal_px"]
@@ -85,9 +87,7 @@ def _score_signs(title: str, frames: Iterable[tuple[Path, Path]]) -> None:
             marked.shape[::-1], 2
         )
         found += [_share(marked, *box) >= FOUND_SHARE for box in boxes if round(box[2]) >= MIN_SIGN_PX]
-    print(
-        f"{title}: found {sum(found)} of {len(found)} signs ({np.mean(found):.1%}), {np.mean(areas):.2%} marked"
-    )
+    print(f"{title}: found {sum(found)} of {len(found)} ({np.mean(found):.1%}), {np.mean(areas):.2%} marked")
 
 
 def _share(marked: Array, x: float, y: float, width: float, height: float) -> float:
@@ -119,8 +119,7 @@ if __name__ == "__main__":
     parser.add_argument("--others", type=Path, help="pictures that are not driver's views, for the probe")
     arguments = parser.parse_args()
     for name in arguments.measures:
-        if name != "probe":
-            measures[name](arguments.real)
+        measures[name](arguments.real)
     if arguments.others:
         probe(arguments.real / "plates")
         probe(arguments.others)

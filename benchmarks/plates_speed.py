@@ -67,7 +67,8 @@ def cost(real: Path, scratch: Path) -> None:
             passes_s.clear()
             again_s = cpu_s(add, paths, scratch / title)
             print(
-                f"{title}: {adding_s / bare_s:.2f}x decoding and forward passes, {adding_s / count:.2f} s a plate; "
+                f"{title}: {adding_s / bare_s:.2f}x decoding and forward passes, "
+                f"{adding_s / count:.2f} s a plate; "
                 f"a second run makes {len(passes_s)} passes in {again_s / adding_s:.2%} of the time"
             )
 

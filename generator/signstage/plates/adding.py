@@ -9,6 +9,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from signstage.plates.library import PlateRef, read_file, sidecar_path
 from signstage.plates.sidecars import SIDECAR_SUFFIXES
 from signstage.plates.video import Timeline, is_video, varied_frames
 from signstage.progress import say, track
+
+MAX_NAME_BYTES = 230  # a plate's name is longer, and must fit a file system's 255
 
 
 @dataclass
@@ -62,7 +65,9 @@ def add_footage(
         run = _Run(index, options, cached)
         footage = [in_library(index.folder, item.path) if run.is_own(item) else item for item in footage]
         waiting = [item for item in footage if not run.take_if_done(item)]
-        for item in track(waiting, len(waiting), "files"):
+        stills = [item for item in waiting if not is_video(item.path)]
+        videos = [item for item in waiting if is_video(item.path)]  # each shows its own progress
+        for item in chain(track(stills, len(stills), "images"), videos):
             try:
                 run.add(item)
             except ModelError:
@@ -104,6 +109,7 @@ class _Run:
         record = old
         if "about" not in old or not self._take(item, old):
             options = old["options"] | self.options
+            _check_name(item)
             read = self._add_video if is_video(item.path) else self._add_still
             refs = read(item, key, Options.model_validate(options), old["plates"])
             self.outcome.plates |= {ref.name: ref for ref in refs}
@@ -130,8 +136,11 @@ class _Run:
         return [ref] if ref else []
 
     def _add_video(self, item: Footage, key: str, options: Options, earlier: Record) -> list[PlateRef]:
-        spool, timeline, times_s, darkest = self.index.folder / shelf.SPOOL_FOLDER, Timeline(), [], None
-        for time_s, rgb in track(varied_frames(item.path, options.every_s, timeline), None, "frames chosen"):
+        spool, timeline, darkest = self.index.folder / shelf.SPOOL_FOLDER, Timeline(), None
+        times_s: list[float] = []
+        for time_s, rgb in track(
+            varied_frames(item.path, options.every_s, timeline), None, f"frames chosen from {item.path.name}"
+        ):
             write_atomically(spool / f"{len(times_s)}.jpg", encode(rgb, ".jpg", shelf.JPEG_QUALITY))
             times_s.append(round(time_s, 3))
             light = brightness(rgb)
@@ -142,7 +151,7 @@ class _Run:
         moments = {"format": 1, "times_s": timeline.times_s, "hashes": timeline.hashes}
         write_atomically(timeline_path(self.index.folder, key), json.dumps(moments))
         refs = []
-        for number, time_s in track(enumerate(times_s), len(times_s), f"frames of {item.path.name}"):
+        for number, time_s in track(enumerate(times_s), len(times_s), "frames"):
             name, path = f"{item.name}-{key[:8]}-{round(time_s * 1000):08d}", spool / f"{number}.jpg"
             ref = None if name in earlier else self.index.plates.get(name)  # from a run that was killed
             if ref is None:
@@ -234,6 +243,13 @@ class _Run:
         if any(map(self.is_own, footage)):
             for ref in [ref for ref in self.index.plates.values() if not ref.image.exists()]:
                 self.index.record_removal(ref.name)
+
+
+def _check_name(item: Footage) -> None:
+    if any("\ud800" <= letter <= "\udfff" for letter in item.drive + item.path.name):
+        raise InputError(f"{item.path}: the name is not valid Unicode; rename it")
+    if len(item.path.name.encode()) > MAX_NAME_BYTES:
+        raise InputError(f"{item.path}: the name is longer than {MAX_NAME_BYTES} bytes; shorten it")
 
 
 def _stamp(path: Path) -> str:

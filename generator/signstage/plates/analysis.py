@@ -5,6 +5,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from signstage.pictures import Array, BoxXyxy
 from signstage.plates import backbone, conditions, depth, other_models
@@ -21,7 +22,9 @@ SIDECAR_SIDE_PX = 1408  # no finer than a frame is rendered by default
 ESTIMATED_KEYS = frozenset({"horizon_row", "camera_height_m", "night", "wet", "filmed_signs"})
 
 # Indexed by Surface.
-_REGIONS = np.uint8([Region.OTHER, Region.ROAD, Region.SKY, Region.VEHICLE, Region.OTHER, Region.OVERLAY])
+_REGIONS = np.array(
+    [Region.OTHER, Region.ROAD, Region.SKY, Region.VEHICLE, Region.OTHER, Region.OVERLAY], np.uint8
+)
 
 
 @dataclass(frozen=True)
@@ -81,12 +84,14 @@ def analyse(plate: Plate, glance: Glance, models: Models, captions: Array | None
     settle("night", lambda: conditions.is_night(glance.whole))
     settle("wet", lambda: conditions.is_wet(glance.patches, glance.whole, glance.chances))
 
-    overlay = (surfaces == Surface.BONNET) | fit(np.uint8(caption_mask(brightness(rgb))), map_px).view(bool)
+    overlay = (surfaces == Surface.BONNET) | fit(
+        np.asarray(caption_mask(brightness(rgb)), np.uint8), map_px
+    ).view(bool)
     if captions is not None:
-        overlay |= fit(np.uint8(captions), map_px).view(bool)
+        overlay |= fit(np.asarray(captions, np.uint8), map_px).view(bool)
     signs = settle("filmed_signs", lambda: _unlabelled_signs(plate, glance, overlay))
     in_signs = _filled(signs, scale, surfaces.shape)
-    surfaces[in_signs & (surfaces == Surface.SKY)] = Surface.UPRIGHT
+    surfaces[_sky_behind(in_signs, surfaces == Surface.SKY)] = Surface.SKY
     regions = np.where(overlay, Region.OVERLAY, np.where(in_signs, Region.FILMED_SIGN, _REGIONS[surfaces]))
 
     depth_m = plate.depth_m
@@ -94,7 +99,7 @@ def analyse(plate: Plate, glance: Glance, models: Models, captions: Array | None
         depth_m = depth.plane_depth_m(surfaces, below, height_m)
         if models.depth:
             depth_m = depth.scaled_to_road(other_models.nearness(models.depth, rgb), surfaces, depth_m)
-    regions = np.uint8(regions) if plate.regions is None else plate.regions
+    regions = np.asarray(regions, np.uint8) if plate.regions is None else plate.regions
     return Plate(plate.name, plate.rgb, meta.model_copy(update=found), regions, depth_m)
 
 
@@ -106,20 +111,23 @@ def _surfaces(rgb: Array, glance: Glance, models: Models, given: Array | None) -
         )
     if given is not None:  # a mask does not tell a verge from a wall, so that much stays estimated
         level = (surfaces == Surface.ROAD) | (surfaces == Surface.VERGE)
-        surfaces = np.where(level, np.uint8(Surface.VERGE), np.uint8(Surface.UPRIGHT))
+        surfaces = np.where(level, np.asarray(Surface.VERGE, np.uint8), np.asarray(Surface.UPRIGHT, np.uint8))
         for surface in (Surface.ROAD, Surface.SKY, Surface.VEHICLE, Surface.BONNET):
             surfaces[given == _REGIONS[surface]] = surface
     return surfaces
 
 
 def _unlabelled_signs(plate: Plate, glance: Glance, overlay: Array) -> tuple[BoxXyxy, ...]:
-    if plate.regions is not None and (marked := np.uint8(plate.regions == Region.FILMED_SIGN)).any():
+    if (
+        plate.regions is not None
+        and (marked := np.asarray(plate.regions == Region.FILMED_SIGN, np.uint8)).any()
+    ):
         stats = cv2.connectedComponentsWithStats(fit(marked, plate.rgb.shape[1::-1]))[2][1:].tolist()
         return tuple((x, y, x + w, y + h) for x, y, w, h, _ in stats)
     labelled = [label.box_xyxy for label in plate.meta.labels]
     # Number plates and painted arrows look like signs.
     possible = glance.chances[..., [Surface.VEHICLE, Surface.ROAD]].sum(axis=2) < 0.85
-    allowed = fit(np.uint8(possible), overlay.shape[::-1]) & ~overlay
+    allowed = fit(np.asarray(possible, np.uint8), overlay.shape[::-1]) & ~overlay
     return tuple(find_signs(plate.rgb, glance.patches, allowed, labelled))
 
 
@@ -128,3 +136,13 @@ def _filled(boxes: tuple[BoxXyxy, ...], scale: float, shape: tuple[int, ...]) ->
     for x0, y0, x1, y1 in np.round(np.reshape(boxes, (-1, 4)) * scale).clip(0).astype(int):
         inside[y0:y1, x0:x1] = True
     return inside
+
+
+def _sky_behind(in_signs: Array, sky: Array) -> Array:
+    """A filmed sign will be covered or removed, so its depth is that of what lies behind it."""
+    behind = np.zeros_like(sky)
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(in_signs.view(np.uint8))[2][1:]:
+        round_it = np.s_[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2]
+        nearest = distance_transform_edt(in_signs[round_it], return_distances=False, return_indices=True)
+        behind[round_it] |= sky[round_it][tuple(nearest)]
+    return np.asarray(behind & in_signs)

@@ -15,7 +15,10 @@ MODEL = "facebook/dinov2-small"
 PATCH_PX = 14
 PATCHES_PER_FRAME = 1100  # about a second on one core
 LAYERS = (5, 9, 12)  # early ones keep colour and outline, late ones say what a thing is
-IMAGENET_MEAN, IMAGENET_STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+IMAGENET_MEAN, IMAGENET_STD = (
+    np.array([0.485, 0.456, 0.406], np.float32),
+    np.array([0.229, 0.224, 0.225], np.float32),
+)
 
 
 class ModelError(InputError):

@@ -94,7 +94,7 @@ def read_calibration(path: Path, model: LensModel | None = None) -> Calibration:
     values = {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in _read_values(path).items()}
 
     def numbers(*keys: str) -> list[float]:
-        value = next((values[key] for key in keys if values.get(key) is not None), [])
+        value: Any = next((values[key] for key in keys if values.get(key) is not None), [])
         try:
             found = np.array(value["data"] if isinstance(value, dict) else value, float).ravel()
         except (KeyError, TypeError, ValueError):

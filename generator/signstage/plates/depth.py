@@ -21,7 +21,9 @@ BONNET_M = 1.0
 def camera_height_m(surfaces: Array, below: Array) -> float:
     """The horizon cuts a car at the camera's height. With few cars in view, the usual height counts too."""
     height, width = surfaces.shape
-    count, parts, stats, _ = cv2.connectedComponentsWithStats(np.uint8(surfaces == Surface.VEHICLE))
+    count, parts, stats, _ = cv2.connectedComponentsWithStats(
+        np.asarray(surfaces == Surface.VEHICLE, np.uint8)
+    )
     ratios = []
     for part in range(1, count):
         x, y, w, h, _ = stats[part]
@@ -49,7 +51,7 @@ def plane_depth_m(surfaces: Array, below: Array, height_m: float) -> Array:
 
     # Everything else stands at the far edge of the ground. Behind a vehicle that edge is hidden, and
     # is taken to run straight between the places where it shows.
-    level = cv2.erode(np.uint8((ground | vehicle | bonnet) & (below > 0)), np.ones((5, 1)))
+    level = cv2.erode(np.asarray((ground | vehicle | bonnet) & (below > 0), np.uint8), np.ones((5, 1)))
     edge = np.where(level.any(axis=0), level.argmax(axis=0) - 2, rows - 1).clip(0)
     column = np.arange(columns)
     at_edge = nearness[edge, column]
@@ -64,7 +66,7 @@ def plane_depth_m(surfaces: Array, below: Array, height_m: float) -> Array:
     upright = np.maximum(np.maximum(at_edge, -below / TALLEST_M), nearness)
 
     nearness = np.where(ground, nearness, np.where(vehicle, of_vehicles, upright))
-    depth_m = np.float32(1 / np.maximum(nearness, 1 / FARTHEST_M))
+    depth_m = np.asarray(1 / np.maximum(nearness, 1 / FARTHEST_M), np.float32)
     depth_m[bonnet] = BONNET_M
     depth_m[surfaces == Surface.SKY] = np.inf
     return np.asarray(depth_m)

@@ -53,7 +53,9 @@ def _clear_of(box: BoxXyxy, labelled: Sequence[BoxXyxy]) -> BoxXyxy | None:
 def sign_map(rgb: Array, patches: Array, allowed: Array) -> Array:
     """For each cell of a fine grid over the frame, the probability that it shows a sign."""
     glance = unfold(run_head("glance", patches), GLANCE_SPLIT)[..., 0]
-    glance[cv2.resize(np.float32(allowed), glance.shape[::-1], interpolation=cv2.INTER_AREA) < 0.5] = -20
+    glance[
+        cv2.resize(np.asarray(allowed, np.float32), glance.shape[::-1], interpolation=cv2.INTER_AREA) < 0.5
+    ] = -20
     spots = likely_spots(expit(glance))
     rows, columns = patches.shape[0] * _FINE, patches.shape[1] * _FINE
     glance = cv2.resize(glance, (columns, rows))
@@ -64,7 +66,7 @@ def sign_map(rgb: Array, patches: Array, allowed: Array) -> Array:
         total, weight = np.pad(total, side), np.pad(weight, side)
         close, _ = backbone.features(windows(rgb, patches.shape[1::-1], spots))
         for cells, spot in zip(run_head("close", close), spots, strict=True):
-            x, y = np.int32(np.round(spot * _FINE)) + side // 2
+            x, y = np.asarray(np.round(spot * _FINE), np.int32) + side // 2
             logits = cv2.resize(unfold(cells, CLOSE_SPLIT), (side, side))
             total[y : y + side, x : x + side] += taper * logits
             weight[y : y + side, x : x + side] += taper
@@ -77,7 +79,7 @@ def likely_spots(glance: Array) -> Array:
     """The centres of the windows to look at, best first, as x and y in patches."""
     left, spots = glance.copy(), list[tuple[float, float]]()
     while len(spots) < MAX_WINDOWS and left.max() > WORTH_A_LOOK:
-        row, column = np.unravel_index(left.argmax(), left.shape)
+        row, column = divmod(int(left.argmax()), left.shape[1])
         spots.append(((column + 0.5) / GLANCE_SPLIT, (row + 0.5) / GLANCE_SPLIT))
         left[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3] = 0
     return np.array(spots).reshape(-1, 2)
@@ -91,12 +93,14 @@ def windows(pixels: Array, grid: tuple[int, ...], spots: Array) -> Array:
     padded = cv2.copyMakeBorder(
         cv2.resize(pixels, size, interpolation=filtering), *edge, cv2.BORDER_REPLICATE
     )
-    corners = np.int32(spots * WINDOW_PX / WINDOW_PATCHES)
+    corners = np.asarray(spots * WINDOW_PX / WINDOW_PATCHES, np.int32)
     return np.stack([padded[y : y + WINDOW_PX, x : x + WINDOW_PX] for x, y in corners])
 
 
 def boxes_of(probability: Array, size_px: tuple[int, ...]) -> list[BoxXyxy]:
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(np.uint8(probability > LIKELY), connectivity=4)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(
+        np.asarray(probability > LIKELY, np.uint8), connectivity=4
+    )
     cell_px = np.divide(size_px, probability.shape[::-1])
     boxes = []
     for part in np.unique(parts[probability > SURE]):

@@ -70,11 +70,11 @@ def _lines(rgb: Array, surfaces: Array) -> tuple[Array, Array]:
     scale = min(1.0, LINES_SIDE_PX / max(width, height))
     grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), None, None, scale, scale, cv2.INTER_AREA)
     found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE).detect(
-        cv2.convertScaleAbs(np.sqrt(np.float32(grey)), alpha=16)
+        cv2.convertScaleAbs(np.sqrt(np.asarray(grey, np.float32)), alpha=16)
     )[0]
     ends = (np.zeros((0, 2, 2)) if found is None else found.reshape(-1, 2, 2) + 0.5) / scale
     across, down = np.abs(ends[:, 1] - ends[:, 0]).T
-    x, y = np.int32(ends.mean(axis=1).clip(0, (width - 1, height - 1))).T
+    x, y = np.asarray(ends.mean(axis=1).clip(0, (width - 1, height - 1)), np.int32).T
     trust = np.zeros(len(Surface), np.float32)
     trust[[Surface.ROAD, Surface.VERGE, Surface.UPRIGHT]] = 1, 1, OFF_ROAD_WEIGHT
     length, weights = np.hypot(across, down), trust[surfaces[y, x]]

@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from signstage.datasets import Frame, is_set, open_set
@@ -41,8 +42,9 @@ def away_from(refs: Sequence[PlateRef], held_sets: Sequence[Path]) -> list[Plate
 def _held_frames(path: Path) -> list[Frame]:
     """A set's validation and test frames, or all its frames if it has no such split."""
     if is_set(path):
-        frames = open_set(path, unlabelled_is_background=True).frames
-        return [frame for frame in frames if frame.split != "train"] or list(frames)
+        labelled = open_set(path, unlabelled_is_background=True)
+        frames = [replace(frame, drive=frame.drive or labelled.root.name) for frame in labelled.frames]
+        return [frame for frame in frames if frame.split != "train"] or frames
     stills = [item for item in find_footage(path) if not is_video(item.path)]
     return [Frame(item.path, picture_size(item.path), drive=item.drive) for item in stills]
 

@@ -92,7 +92,7 @@ def load_plate(ref: PlateRef, long_side_px: int) -> Plate:
     return Plate(ref.name, rgb, meta, regions, depth_m)
 
 
-def fit(layer: Array, size_px: tuple[int, int]) -> Array:
+def fit(layer: Array, size_px: tuple[int, ...]) -> Array:
     """Resize a mask or a depth map. Mixing the two sides of an edge would invent a surface between them."""
     if layer.shape[1::-1] == size_px:
         return layer

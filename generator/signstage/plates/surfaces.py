@@ -33,7 +33,7 @@ def label_pixels(rgb: Array, chances: Array) -> Array:
     bonnet = _bonnet(layers[Surface.BONNET], layers[Surface.VEHICLE])
     sky = layers[Surface.SKY]
     layers[Surface.SKY] = layers[Surface.BONNET] = np.full_like(sky, -1)
-    labels = np.uint8(np.argmax(layers, axis=0))
+    labels = np.asarray(np.argmax(layers, axis=0), np.uint8)
     labels[bonnet] = Surface.BONNET
     _tidy_ground(labels, layers[Surface.ROAD] - layers[Surface.VERGE], cell_px)
     labels = cv2.medianBlur(cv2.resize(labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT), 5)
@@ -46,7 +46,7 @@ def _tidy_ground(labels: Array, towards_road: Array, cell_px: int) -> None:
     ground = (labels == Surface.ROAD) | (labels == Surface.VERGE)
     smooth = cv2.GaussianBlur(towards_road, None, sigmaX=1.5 * cell_px, sigmaY=0.7 * cell_px)
     road = ground & (smooth > 0)
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(np.uint8(road))
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(np.asarray(road, np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA]
     road &= (areas >= SMALLEST_ROAD * areas[1:].max(initial=0))[parts]
     labels[ground] = np.where(road, Surface.ROAD, Surface.VERGE)[ground]
@@ -90,7 +90,7 @@ def _skyline(rgb: Array, small: Array, chance: Array, cell_px: int) -> Array:
 
 def _backed(mask: Array, seeds: Array) -> Array:
     """The connected pieces of a mask that hold a seed."""
-    count, parts = cv2.connectedComponents(np.uint8(mask))
+    count, parts = cv2.connectedComponents(np.asarray(mask, np.uint8))
     return np.asarray((np.bincount(parts[seeds & mask], minlength=count) > 0)[parts])
 
 

@@ -91,7 +91,7 @@ def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
                     timeline.damaged = True
                     continue
                 for frame in frames:
-                    step_s = 0 if None in (frame.time, last_stamp_s) else frame.time - last_stamp_s
+                    step_s = 0.0 if frame.time is None or last_stamp_s is None else frame.time - last_stamp_s
                     time_s += step_s if 0 < step_s <= LONGEST_GAP_S else usual_step_s
                     last_stamp_s = frame.time
                     frame.opaque = float(pixel_aspect)
