@@ -1,9 +1,11 @@
 """Planning, which needs no Blender."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,7 +22,7 @@ from signstage.plan import meshes, schedule
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
 from signstage.plates.plate import Region
-from signstage.recipe import DEFAULT_CONDITIONS, Condition, read_recipe
+from signstage.recipe import DEFAULT_CONDITIONS, Condition, Recipe, read_recipe
 
 
 @pytest.fixture(scope="module")
@@ -207,3 +209,14 @@ def test_nesting_and_aliases_are_limited(tmp_path, text):
     (tmp_path / "r.yaml").write_text(text)
     with pytest.raises(InputError, match="nested more than"):
         read_recipe(tmp_path / "r.yaml")
+
+
+def test_the_manual_has_every_key_and_the_shipped_recipes_open():
+    top = Path(__file__).parents[2]
+    manual, schema = (top / "docs/recipes.md").read_text(), Recipe.model_json_schema()
+    for section in (schema, *schema["$defs"].values()):
+        assert [key for key in section["properties"] if not re.search(rf"`{key}`|\b{key}:", manual)] == []
+    recipes = {
+        path.stem: read_recipe(path)[0] for path in top.glob("recipes/*.yaml") if path.stem != "experiment"
+    }
+    assert recipes["mixture"].conditions == recipes["de"].conditions

@@ -1,0 +1,5 @@
+# Clear days only.
+# plates: [../footage]
+out: ../out/clear
+conditions:
+  clear: {}

@@ -1,0 +1,5 @@
+# The ends of the day.
+# plates: [../footage]
+out: ../out/low-sun
+conditions:
+  low-sun: {share: 2, light: low_sun}n  dusk: {share: 2, light: dusk}n  foggy-dusk: {share: 1, light: dusk, visibility_m: [80, 400]}
