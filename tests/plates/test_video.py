@@ -4,7 +4,7 @@ import pytest
 
 from plates.filming import add, built_in, drive, scene, write_video
 from signstage.errors import InputError
-from signstage.plates.captions import brightness, caption_mask
+from signstage.plates.captions import caption_mask, inkiness
 from signstage.plates.video import Timeline, varied_frames
 
 
@@ -72,10 +72,10 @@ def stamped(rgb, second):
 def test_a_timestamp_is_found_in_one_frame():
     rgb = built_in("country-sunny")
     written = (stamped(rgb, 7) != rgb).any(axis=2)
-    found = caption_mask(brightness(stamped(rgb, 7)))
+    found = caption_mask(inkiness(stamped(rgb, 7)))
     assert found[written].all()
     assert found.mean() < 0.03
-    assert not caption_mask(brightness(rgb)).any()
+    assert not caption_mask(inkiness(rgb)).any()
 
 
 def test_a_killed_run_goes_on_where_it_stopped(tmp_path, monkeypatch):

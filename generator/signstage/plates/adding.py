@@ -20,7 +20,7 @@ from signstage.files import digest, write_atomically
 from signstage.pictures import PICTURE_SUFFIXES, Array, encode, read_rgb
 from signstage.plates import shelf
 from signstage.plates.backbone import ModelError
-from signstage.plates.captions import brightness, caption_mask
+from signstage.plates.captions import caption_mask, inkiness
 from signstage.plates.footage import Footage, in_library
 from signstage.plates.index import Index, Record, timeline_path
 from signstage.plates.intake import Options, Seen, SetAside, admit, with_sidecars
@@ -136,18 +136,20 @@ class _Run:
         return [ref] if ref else []
 
     def _add_video(self, item: Footage, key: str, options: Options, earlier: Record) -> list[PlateRef]:
-        spool, timeline, darkest = self.index.folder / shelf.SPOOL_FOLDER, Timeline(), None
+        spool, timeline, least_ink = self.index.folder / shelf.SPOOL_FOLDER, Timeline(), None
         times_s: list[float] = []
         for time_s, rgb in track(
             varied_frames(item.path, options.every_s, timeline), None, f"frames chosen from {item.path.name}"
         ):
             write_atomically(spool / f"{len(times_s)}.jpg", encode(rgb, ".jpg", shelf.JPEG_QUALITY))
             times_s.append(round(time_s, 3))
-            light = brightness(rgb)
-            darkest = light if darkest is None or darkest.shape != light.shape else np.minimum(darkest, light)
+            ink = inkiness(rgb)
+            least_ink = (
+                ink if least_ink is None or least_ink.shape != ink.shape else np.minimum(least_ink, ink)
+            )
         if timeline.damaged:
             say(f"{item.path}: partly damaged or cut short; using the frames that can be decoded")
-        captions = caption_mask(darkest) if darkest is not None and len(times_s) > 1 else None
+        captions = caption_mask(least_ink) if least_ink is not None and len(times_s) > 1 else None
         moments = {"format": 1, "times_s": timeline.times_s, "hashes": timeline.hashes}
         write_atomically(timeline_path(self.index.folder, key), json.dumps(moments))
         refs = []

@@ -9,7 +9,7 @@ from scipy.ndimage import distance_transform_edt
 
 from signstage.pictures import Array, BoxXyxy
 from signstage.plates import backbone, conditions, depth, other_models
-from signstage.plates.captions import brightness, caption_mask
+from signstage.plates.captions import caption_mask, inkiness
 from signstage.plates.filmed_signs import find_signs
 from signstage.plates.heads import Surface
 from signstage.plates.horizon import expected_row, find_horizon
@@ -85,7 +85,7 @@ def analyse(plate: Plate, glance: Glance, models: Models, captions: Array | None
     settle("wet", lambda: conditions.is_wet(glance.patches, glance.whole, glance.chances))
 
     overlay = (surfaces == Surface.BONNET) | fit(
-        np.asarray(caption_mask(brightness(rgb)), np.uint8), map_px
+        np.asarray(caption_mask(inkiness(rgb)), np.uint8), map_px
     ).view(bool)
     if captions is not None:
         overlay |= fit(np.asarray(captions, np.uint8), map_px).view(bool)

@@ -5,7 +5,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 from signstage.datasets import Frame, is_set, open_set
 from signstage.datasets.drives import filming_order
@@ -19,8 +21,8 @@ from signstage.plates.library import PlateRef, read_file
 from signstage.plates.video import is_video
 
 NEAR_S = 10.0  # 140 m in town: out of sight of what the held frame shows
-MOMENT_BITS = 48  # a held frame may fall between two moments of a timeline
-NEAR_STILLS = 30
+NEAR_STILLS, FARTHEST_STILLS = 10, 300  # ten seconds, at one frame a second and at thirty
+FOOTAGE_BITS = 110  # stills cut from a video are usually this alike, and unrelated ones about 124
 RELATED_BITS = 80  # two stills this alike are taken to follow each other on the road
 
 
@@ -75,7 +77,7 @@ def _near_in_videos(refs: Sequence[PlateRef], alike: set[PlateRef], held: list[s
 def _moments_s(timeline_file: Path, held: list[str]) -> list[float]:
     try:
         timeline = json.loads(read_file(timeline_file))
-        matches = zip(timeline["times_s"], find_alike(timeline["hashes"], held, MOMENT_BITS), strict=True)
+        matches = zip(timeline["times_s"], find_alike(timeline["hashes"], held), strict=True)
         return [float(time_s) for time_s, match in matches if match is not None]
     except (KeyError, TypeError, ValueError, RecursionError):
         raise InputError(f"{timeline_file}: damaged; add its video to a new library") from None
@@ -94,14 +96,15 @@ def _near_in_stills(
             drives[frame.drive].append((filming_order(frame.image), hash_, None))
     for stills in drives.values():
         stills.sort(key=lambda still: still[0])
-        for walk in (stills, stills[::-1]):
-            reach, last_hash = 0, ""
-            for _, hash_, still in walk:
+        steps_bits = [bits_apart(first[1], second[1]) for first, second in pairwise(stills)]
+        surely = NEAR_STILLS if steps_bits and median(steps_bits) <= FOOTAGE_BITS else 0
+        for walk, steps in ((stills, steps_bits), (stills[::-1], steps_bits[::-1])):
+            walked = FARTHEST_STILLS
+            for (_, _, still), bits in zip(walk, [0, *steps], strict=True):
+                walked += 1
                 if still is None or still in alike:
-                    reach = NEAR_STILLS
-                elif reach and bits_apart(hash_, last_hash) <= RELATED_BITS:
-                    reach -= 1
+                    walked = 0
+                elif walked <= surely or (walked <= FARTHEST_STILLS and bits <= RELATED_BITS):
                     yield still
                 else:
-                    reach = 0
-                last_hash = hash_
+                    walked = FARTHEST_STILLS

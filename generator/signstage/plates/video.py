@@ -1,5 +1,6 @@
 """Choosing the plates of a video: the sharpest frame of each stretch, unless the view has not changed."""
 
+import math
 import statistics
 from collections import deque
 from collections.abc import Iterator
@@ -11,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from signstage.errors import InputError
-from signstage.likeness import perceptual_hash
+from signstage.likeness import bits_apart, perceptual_hash
 from signstage.pictures import MAX_PIXELS, Array
 from signstage.plates.backbone import require_footage
 from signstage.plates.variety import THUMBNAIL_WIDTH_PX, same_view, sharpness
 
 VIDEO_SUFFIXES = frozenset({".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".ts", ".webm"})
 LOOK_EVERY_S = 0.09
+CHANGED_BITS = 12
 BLURRED_SHARE = 0.45  # of the usual sharpness lately
 LONGEST_GAP_S = 10.0  # a longer step in the timestamps is a join, not elapsed time
 # A playlist under a video's name would make FFmpeg open other files, or the network.
@@ -30,11 +32,20 @@ def is_video(path: Path) -> bool:
 
 @dataclass
 class Timeline:
-    """What a video shows about ten times a second, so that any frame of it can be placed later."""
+    """What a video shows whenever its view changes, so that any frame of it can be placed later."""
 
     times_s: list[float] = field(default_factory=list)
     hashes: list[str] = field(default_factory=list)
     damaged: bool = False
+
+    def note(self, time_s: float, hash_: str) -> None:
+        if (
+            not self.hashes
+            or time_s - self.times_s[-1] > 0.5
+            or bits_apart(hash_, self.hashes[-1]) > CHANGED_BITS
+        ):
+            self.times_s.append(round(time_s, 3))
+            self.hashes.append(hash_)
 
 
 def varied_frames(path: Path, every_s: float, timeline: Timeline) -> Iterator[tuple[float, Array]]:
@@ -55,11 +66,12 @@ def varied_frames(path: Path, every_s: float, timeline: Timeline) -> Iterator[tu
 
 
 def _looks(path: Path, gap_s: float, timeline: Timeline) -> Iterator[tuple[float, Any, Array]]:
+    looked_s = -math.inf
     for time_s, frame in decode(path, timeline):
-        if not timeline.times_s or time_s - timeline.times_s[-1] >= gap_s:
-            grey = _pixels(frame, "gray", THUMBNAIL_WIDTH_PX)
-            timeline.times_s.append(round(time_s, 3))
-            timeline.hashes.append(perceptual_hash(grey))
+        grey = _pixels(frame, "gray", THUMBNAIL_WIDTH_PX)
+        timeline.note(time_s, perceptual_hash(grey))
+        if time_s - looked_s >= gap_s:
+            looked_s = time_s
             yield time_s, frame, grey
 
 
