@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from signstage.datasets.model import Box, Frame
+from signstage.datasets.model import Box, Frame, Outline
 from signstage.errors import InputError
-from signstage.files import PARTIAL_SUFFIX, digest
-from signstage.pictures import encode, read_rgb
+from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
+from signstage.pictures import BoxXyxy, encode, read_rgb
 
 
 @contextmanager
@@ -63,19 +63,27 @@ def write_text(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8")
 
 
+def centre_and_size(box_xyxy: BoxXyxy) -> Outline:
+    x0, y0, x1, y1 = box_xyxy
+    return ((x0 + x1) / 2, (y0 + y1) / 2), (x1 - x0, y1 - y0)
+
+
+def yolo_row(index: int, points_px: Outline, size_px: tuple[int, int]) -> str:
+    shares = (min(max(share, 0), 1) for x, y in points_px for share in (x / size_px[0], y / size_px[1]))
+    return f"{index} {' '.join(f'{share:.7f}' for share in shares)}\n"
+
+
 def write_yolo_frame(
     folder: Path, frame: Frame, stem: str, indices: Mapping[str, int], segments: bool = False
 ) -> None:
     """A picture, its labels, and the record that keeps what YOLO has no place for."""
-    width, height = frame.size_px
 
     def row(box: Box) -> str:
         x0, y0, x1, y1 = box.box_xyxy
-        points: Iterable[tuple[float, float]] = [((x0 + x1) / 2, (y0 + y1) / 2), (x1 - x0, y1 - y0)]
-        if segments:
-            points = box.outline or [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
-        shares = (min(max(share, 0), 1) for x, y in points for share in (x / width, y / height))
-        return f"{indices[box.name]} {' '.join(f'{share:.7f}' for share in shares)}\n"
+        outline = box.outline or ((x0, y0), (x1, y0), (x1, y1), (x0, y1))
+        return yolo_row(
+            indices[box.name], outline if segments else centre_and_size(box.box_xyxy), frame.size_px
+        )
 
     copy_picture(frame, folder / "images" / frame.split, stem)
     write_text(folder / "labels" / frame.split / f"{stem}.txt", "".join(map(row, frame.boxes)))
@@ -95,4 +103,4 @@ def write_data_yaml(folder: Path, names: Sequence[str], splits: Iterable[str]) -
     keys = ["train", "val", *present & {"test"}]
     lines = [f"{key}: images/{key if key in present else stand_in}" for key in keys]
     lines += ["names:", *(f"  {i}: {json.dumps(name, ensure_ascii=False)}" for i, name in enumerate(names))]
-    write_text(folder / "data.yaml", "\n".join(lines) + "\n")
+    write_atomically(folder / "data.yaml", "\n".join(lines) + "\n")
