@@ -175,7 +175,7 @@ class Recipe(Settings):
     conditions: dict[str, Condition] = Field(DEFAULT_CONDITIONS, description="Under names of your own.")
     camera: CameraSettings = Field(
         CameraSettings(**CAMERAS["varied"]),
-        description="`varied`, `as_filmed`, or a mapping that changes `varied` (or the one named as `preset`).",
+        description="`varied`, `as_filmed`, or a mapping that changes `varied` or its own `preset`.",
     )
     render: Render = Render()
     output: Output = Output()

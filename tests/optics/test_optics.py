@@ -146,7 +146,7 @@ def test_a_plates_finish_is_recovered(blur_px, noise_levels, black):
 def test_a_repair_leaves_nothing_of_a_sign_and_touches_little_else(left, top, side):
     hole = Rect(left, top, left + side, top + side).within(Rect(0, 0, 640, 360))
     rgb = np.full((360, 640, 3), (60, 110, 70), np.uint8)
-    rgb[hole.index] = 255, 0, 0
+    rgb[hole.slices] = 255, 0, 0
     assert np.abs(repaired(rgb, [hole]).astype(int) - (60, 110, 70)).max() < 25
 
 

@@ -132,7 +132,8 @@ def test_a_frame_that_keeps_failing_is_logged_and_the_rest_are_made(few_frames, 
     with pytest.raises(SignstageError, match="1 frames failed"):
         render_set(few_frames, device="cpu", workers=1)
     logged = json.loads((tmp_path / "failed/000000.json").read_text())
-    assert (logged["error"], logged["shot"]["sampling_seed"]) == ("System is out of GPU memory", seeds[0])
+    assert "out of GPU memory" in logged["error"]
+    assert logged["shot"]["sampling_seed"] == seeds[0]
     assert sorted(path.stem for path in tmp_path.glob("images/*/*")) == ["000001", "000002"]
 
 

@@ -28,13 +28,15 @@ def filmed_light(rgb: Array, site: Site, weather: Weather) -> Array:
     linear = to_linear(rgb)
     if site.plate.meta.night and (weather.air or weather.water):
         clipped = cv2.inRange(rgb, (235, 235, 200), (255, 255, 255))
-        cv2.multiply(linear, 1 + tinted(cv2.erode(clipped, None), [(CLIPPED_LAMP - 1) / 255] * 3), dst=linear)
+        cv2.multiply(
+            linear, 1 + tinted(cv2.erode(clipped, None), np.full(3, (CLIPPED_LAMP - 1) / 255)), dst=linear
+        )
     return linear
 
 
 def transmittance(site: Site, air: Air, rect: Rect) -> Array:
     per_m = sampled(lambda points: -extinction_by_depth(air, site.slopes(points)), rect)
-    return np.exp(np.maximum(per_m * np.minimum(site.depth_m[rect.index], SKY_M), -30))
+    return np.exp(np.maximum(per_m * np.minimum(site.depth_m[rect.slices], SKY_M), -30))
 
 
 def lighting(site: Site, weather: Weather, rect: Rect) -> Array | None:
@@ -44,14 +46,14 @@ def lighting(site: Site, weather: Weather, rect: Rect) -> Array | None:
         return None
     x, y, z = site.points_m(rect, LAMP_STEP_PX)
     gain = np.full((*y.shape, 3), relight.dimming, np.float32)
-    level, (_, road_y, road_z) = site.level[rect.index][::LAMP_STEP_PX, ::LAMP_STEP_PX], ROAD_FACING
+    level, (_, road_y, road_z) = site.level[rect.slices][::LAMP_STEP_PX, ::LAMP_STEP_PX], ROAD_FACING
     for lamp in weather.light.lamps if relight.albedo else ():
         strength, (_, to_y, to_z) = arriving(lamp, x, y, z)
         facing = np.maximum(np.where(level, to_y * road_y + to_z * road_z, -to_y), 0)
         gain += tinted(strength * facing, np.multiply(lamp.intensity, relight.albedo / math.pi))
     gain = cv2.resize(gain, None, fx=LAMP_STEP_PX, fy=LAMP_STEP_PX, interpolation=cv2.INTER_NEAREST)
     gain = np.ascontiguousarray(gain[: rect.height, : rect.width])
-    sky = np.isinf(site.depth_m[rect.index])
+    sky = np.isinf(site.depth_m[rect.slices])
     return cv2.copyTo(tinted(sky, relight.sky_dimming), sky.view(np.uint8), gain)
 
 

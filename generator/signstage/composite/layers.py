@@ -39,14 +39,14 @@ def _gathered(view: View, windows: Sequence[Window], pictures: Sequence[Array]) 
             picture = cv2.resize(picture, (rect.width, rect.height))
         inside = rect.within(extent)
         if inside.area:
-            canvas[inside.relative_to(extent).index] = picture[inside.relative_to(rect).index]
+            canvas[inside.relative_to(extent).slices] = picture[inside.relative_to(rect).slices]
     if site.lens.lens is None:
         return canvas, [rect.within(extent) for rect in rects if rect.within(extent).area]
     bent = np.zeros((site.frame.height, site.frame.width, canvas.shape[2]), np.float32)
     rects = [view.on_plate(shapely.box(*Rect.around(rect, 1)) & view.frame) for rect in rects]
     rects = [rect for rect in rects if rect.area]
     for rect in rects:
-        bent[rect.index] = np.atleast_3d(
+        bent[rect.slices] = np.atleast_3d(
             resampled(canvas, lambda points: site.lens.to_pinhole(points) - extent[:2], rect)
         )
     return bent, rects
@@ -70,9 +70,9 @@ def gather_bodies(
     ]
     depth_m = np.zeros(rgba.shape[:2], np.float32)
     for rect in rects:
-        depth_m[rect.index] = summed_m[rect.index][..., 0] / np.maximum(rgba[rect.index][..., 3], 1e-6)
+        depth_m[rect.slices] = summed_m[rect.slices][..., 0] / np.maximum(rgba[rect.slices][..., 3], 1e-6)
     for rect in rects if hide else ():
-        rgba[rect.index][view.site.occluder_depth_m(rect) < depth_m[rect.index]] = 0
+        rgba[rect.slices][view.site.occluder_depth_m(rect) < depth_m[rect.slices]] = 0
     return Bodies(rgba, depth_m, rects)
 
 
@@ -82,14 +82,14 @@ def _blurred(canvas: Array, rects: Sequence[Rect], blur_px: float) -> list[tuple
     for rect in rects:
         spread = Rect.around(rect, reach_px).within(frame)
         read = Rect.around(spread, reach_px).within(frame)
-        blurred.append((spread, gaussian(canvas[read.index], blur_px)[spread.relative_to(read).index]))
+        blurred.append((spread, gaussian(canvas[read.slices], blur_px)[spread.relative_to(read).slices]))
     return blurred
 
 
 def _replace_all(linear: Array, patches: list[tuple[Rect, Array]]) -> None:
     """Patches are all worked out before any is written, so those that overlap do not count twice."""
     for rect, patch in patches:
-        linear[rect.index] = patch
+        linear[rect.slices] = patch
 
 
 def cast_shadows(
@@ -101,7 +101,7 @@ def cast_shadows(
     black = np.array(finish.black, np.float32)
     patches = []
     for rect, lost in _blurred(darkness, rects, finish.blur_px):
-        lit = linear[rect.index]
+        lit = linear[rect.slices]
         patches.append((rect, lit - np.maximum(lit - black, 0) * lost * view.site.ground(rect)[..., None]))
     _replace_all(linear, patches)
 
@@ -110,6 +110,6 @@ def lay_bodies(linear: Array, bodies: Bodies, finish: Finish, seed: int) -> None
     noise = grain(np.random.default_rng([seed, 1]), *linear.shape[:2])
     patches = []
     for rect, rgba in _blurred(bodies.rgba, bodies.rects, finish.blur_px):
-        layer = finished(rgba[..., :3], rgba[..., 3], finish, noise[rect.index])
-        patches.append((rect, layer + linear[rect.index] * (1 - rgba[..., 3:])))
+        layer = finished(rgba[..., :3], rgba[..., 3], finish, noise[rect.slices])
+        patches.append((rect, layer + linear[rect.slices] * (1 - rgba[..., 3:])))
     _replace_all(linear, patches)

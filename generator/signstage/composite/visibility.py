@@ -19,13 +19,16 @@ FAINTEST_LEVELS = 4  # of 255, between black and mid grey
 
 def hidden_pixels(site: Site, weather: Weather, rect: Rect) -> Array:
     """Past the visibility, or so dark or veiled that black and grey come out alike."""
-    passing, veil = np.ones((rect.height, rect.width), np.float32), 0.0
+    passing, airlight = np.ones((rect.height, rect.width), np.float32), 0.0
     if weather.air:
-        passing = transmittance(site, weather.air, rect)
-        veil = (1 - passing) * float(luminance(np.array(weather.air.airlight)))
+        passing, airlight = (
+            transmittance(site, weather.air, rect),
+            float(luminance(np.array(weather.air.airlight))),
+        )
+    veil = (1 - passing) * airlight
     gain = lighting(site, weather, rect)
     grey = MID_GREY * passing * (1 if gain is None else cv2.cvtColor(gain, cv2.COLOR_RGB2GRAY))
-    span = encode_srgb(veil + grey) - encode_srgb(veil + np.zeros_like(grey))
+    span = encode_srgb(veil + grey) - encode_srgb(veil)
     return (passing < CONTRAST_THRESHOLD) | (span < FAINTEST_LEVELS / 255)
 
 

@@ -33,21 +33,21 @@ def soak(linear: Array, site: Site, weather: Weather) -> Array | None:
         weight * clouds(rng, (512, 512), cells) for weight, cells in ((0.85, 20), (0.5, 64), (0.25, 200))
     )
     below = _below_horizon(site)
-    across, depth_m = site.ray_slopes(below)[0], np.minimum(site.depth_m[below.index], 200)
+    across, depth_m = site.ray_slopes(below)[0], np.minimum(site.depth_m[below.slices], 200)
     tile = (across * depth_m * (512 / PUDDLE_TILE_M[0]) + 256, depth_m * (512 / PUDDLE_TILE_M[1]))
     hollow = cv2.remap(hollows, *tile, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     hollow *= np.clip(2 - 2 * depth_m / PUDDLES_FADE_M, 0, 1)
     # Water ends softly, and never climbs a vehicle that the mask cuts roughly.
-    road = site.road[below.index].astype(np.float32)
+    road = site.road[below.slices].astype(np.float32)
     road *= np.clip(2 * cv2.blur(road, (13, 5), borderType=cv2.BORDER_REPLICATE) - 1, 0, 1)
     brim = NormalDist().inv_cdf(1 - max(wetness.puddle_share, 1e-6))
     puddle = np.clip((hollow - brim) * 2.5 + 0.5, 0, 0.9) * road
     film = np.clip(wetness.film_share + 0.1 * hollow, 0, 1) * (road - puddle)
     cv2.multiply(
-        linear[below.index], channels(1 - (1 - physics.WET_ALBEDO_SHARE) * road), dst=linear[below.index]
+        linear[below.slices], channels(1 - (1 - physics.WET_ALBEDO_SHARE) * road), dst=linear[below.slices]
     )
     shares = np.zeros((*linear.shape[:2], 2), np.float32)
-    cv2.merge([film, puddle], dst=shares[below.index])
+    cv2.merge([film, puddle], dst=shares[below.slices])
     return shares
 
 
@@ -87,10 +87,10 @@ def mirror_in_road(
     fresnel = physics.reflectance(
         np.maximum(-up, 0) / np.sqrt(1 + across**2 + up**2), weather.water.refractive_index
     )
-    road, fresnel = linear[below.index], cv2.resize(fresnel, (below.width, below.height))
+    road, fresnel = linear[below.slices], cv2.resize(fresnel, (below.width, below.height))
     changes = []
     for share, mirrored, step in zip(
-        cv2.split(shares[below.index]), (rough, smooth), (2 * fine_px, fine_px), strict=True
+        cv2.split(shares[below.slices]), (rough, smooth), (2 * fine_px, fine_px), strict=True
     ):
         enlarged = cv2.resize(mirrored, None, fx=step, fy=step)[: below.height, : below.width]
         changes.append(cv2.multiply(cv2.subtract(enlarged, road), channels(share * fresnel)))

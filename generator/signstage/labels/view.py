@@ -51,7 +51,7 @@ class View:
     def visible_part(
         self, shape: shapely.Geometry, plate: Solid, others: Iterable[Solid]
     ) -> shapely.Geometry:
-        """What the frame's edges, the plate's nearer pixels and the other solids leave of a shape on `plate`."""
+        """What the frame's edges, nearer filmed pixels and other solids leave of a shape on `plate`."""
         visible = shape if self.frame.contains(shape) else shape & self.frame
         rect = self.on_plate(visible)
         nearer = self.site.occluder_depth_m(rect) < self._plane_depth_m(plate, rect)

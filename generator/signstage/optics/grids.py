@@ -36,7 +36,7 @@ class Rect(NamedTuple):
         return self.width * self.height
 
     @property
-    def index(self) -> tuple[slice, slice]:
+    def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
 
     def within(self, other: "Rect") -> "Rect":

@@ -42,7 +42,7 @@ def beam_texture(name: str) -> Array:
 
 
 def arriving(lamp: Lamp, x: Array, y: Array, z: Array) -> tuple[Array, tuple[Array, Array, Array]]:
-    """At each point of a picture: irradiance facing the lamp, as a multiple of its intensity, and the way to it."""
+    """At each point: irradiance facing the lamp, as a multiple of its intensity, and the way to it."""
     to_x, to_y, to_z = (np.float32(at) - here for at, here in zip(lamp.position_m, (x, y, z), strict=True))
     nearness2 = 1 / (to_x**2 + to_y**2 + to_z**2)
     strength = nearness2

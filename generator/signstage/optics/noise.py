@@ -19,7 +19,7 @@ def _bank(rows: int, columns: int) -> Array:
 
 
 def grain(rng: np.random.Generator, rows: int, columns: int) -> Array:
-    """Read-only RGB noise of unit deviation: a window on a field that is drawn once for each size of frame."""
+    """Read-only RGB noise of unit deviation: a window on a field that is drawn once."""
     top, left = rng.integers(_SPARE_PX, size=2)
     bank = _bank(*(-(-side // _SPARE_PX) * _SPARE_PX + _SPARE_PX for side in (rows, columns)))
     return bank[top : top + rows, left : left + columns]

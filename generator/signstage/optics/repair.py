@@ -27,8 +27,8 @@ def repaired(rgb: Array, holes: Sequence[Rect]) -> Array:
 def _fill(rgb: Array, hole: Rect, frame: Rect) -> None:
     step_px = max(1.0, max(hole.width, hole.height) / _FILL_PX)
     around = Rect.around(hole, 3 * step_px).within(frame)
-    patch, inside = rgb[around.index], np.zeros((around.height, around.width), np.float32)
-    inside[hole.relative_to(around).index] = 1
+    patch, inside = rgb[around.slices], np.zeros((around.height, around.width), np.float32)
+    inside[hole.relative_to(around).slices] = 1
     size = max(2, round(around.width / step_px)), max(2, round(around.height / step_px))
     unknown = (cv2.resize(inside, size, interpolation=cv2.INTER_AREA) > 0.01).astype(np.uint8)
     small = cv2.inpaint(cv2.resize(patch, size, interpolation=cv2.INTER_AREA), unknown, 3, cv2.INPAINT_TELEA)
@@ -44,8 +44,8 @@ def _add_detail(rgb: Array, hole: Rect, frame: Rect) -> None:
     )
     details = []
     for donor in (rect for rect in beside if rect.within(frame) == rect):
-        mirrored = rgb[donor.index][:, ::-1].astype(np.float32)
+        mirrored = rgb[donor.slices][:, ::-1].astype(np.float32)
         details.append(mirrored - cv2.blur(mirrored, (max(3, min(hole.width, hole.height) // 3),) * 2))
     if details:
         calmest = min(details, key=lambda detail: float(np.abs(detail).mean()))
-        rgb[hole.index] = np.clip(rgb[hole.index] + calmest, 0, 255)
+        rgb[hole.slices] = np.clip(rgb[hole.slices] + calmest, 0, 255)

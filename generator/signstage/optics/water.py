@@ -30,7 +30,7 @@ def _hidden(elevation_slope: Array, alpha: float) -> Array:
 
 
 def facet_shares(grazing_slope: Array, alpha: float) -> tuple[Array, Array]:
-    """A few lifts, by which tilted facets raise the reflected ray, and the share of each at each grazing angle."""
+    """A few lifts that tilted facets give the reflected ray, and their shares at each grazing angle."""
     fine = (np.arange(LIFTS * 4) + 0.5) / (LIFTS * 4) * np.ptp(LIFT_RANGE_ALPHAS) + LIFT_RANGE_ALPHAS[0]
     view, lifts = grazing_slope[:, None], fine * alpha
     facets = np.exp(-((fine / 2) ** 2))
@@ -42,7 +42,7 @@ def facet_shares(grazing_slope: Array, alpha: float) -> tuple[Array, Array]:
 def image_slope(up_slope: Array, foot_slope: Array, lift: float) -> Array:
     """How far below the horizon the road shows a point, given the point's own slope and that of its foot.
 
-    A ray that goes down at slope g and up at g + lift meets it where g^2 - (2 foot + up - lift) g = foot lift.
+    A ray down at slope g and up at g + lift meets it where g^2 - (2 foot + up - lift) g = foot lift.
     """
     half = foot_slope + (up_slope - lift) / 2
     return half + np.sqrt(np.maximum(half**2 + foot_slope * lift, 0))

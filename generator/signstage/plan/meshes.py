@@ -76,7 +76,7 @@ def foliage(kind: int) -> Shape:
 
 @lru_cache(maxsize=1024)
 def plate(face: Face, bend: int = 0) -> Shape:
-    """A solid plate of width 1, printed on the side at y = 0, which faces -y. A bend folds one edge forward."""
+    """A solid plate of width 1, printed at y = 0 and facing -y. A bend folds one edge forward."""
     bearing = 2 * np.pi * bend / BEND_KINDS + 0.3
     outward, crease = np.array([np.cos(bearing), np.sin(bearing)]), 0.2 * min(1, face.aspect)
     pieces = [face.outline]

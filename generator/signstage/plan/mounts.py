@@ -133,7 +133,7 @@ def pole(signs: Sequence[Sized], lower_edge_m: float, rng: Rng) -> Mount:
     feet_x_m = [-0.3 * widest_m, 0.3 * widest_m] if widest_m > TWO_POSTS_FROM_M else [0.0]
     parts = stacked(signs, lower_edge_m, girth_m / 2 + 0.005, rng)
     for plate in [part for part in parts if part.sign and part.sign.turned_away]:
-        width_m, z_m = np.linalg.norm(plate.matrix[:3, 0]), plate.matrix[2, 3]
+        width_m, z_m = float(np.linalg.norm(plate.matrix[:3, 0])), plate.matrix[2, 3]
         for row_m in (z_m - 0.15 * width_m, z_m + 0.15 * width_m):
             parts.append(
                 _beam(meshes.bar(), (-0.25 * width_m, row_m), (0.25 * width_m, row_m), 0.01, 0.04, colour)

@@ -47,7 +47,7 @@ def darkness(
         )
         white = max(ambience.white, 0.2)
         relight = Relight(as_rgb(dimming), as_rgb(sky_dimming), 1 / white)
-        ambient = dimming * max(1.5 * white, DIMMEST_AMBIENT / luminance(dimming))
+        ambient = dimming * max(1.5 * white, DIMMEST_AMBIENT / float(luminance(dimming)))
         if not dusk and rng.random() < condition.street_lamp_share:
             colour, first_m = warmth(rng.choice([0, 60, 170])), rng.uniform(8, 30)
             intensity = as_rgb(exposure * log_uniform(rng, *STREET_LAMP_CD) * colour)

@@ -99,7 +99,7 @@ class Placer:
             x_m = edge_m + side * (rng.uniform(0.5, 2) + attach_x_m)
             lower_edge_m = attach_z_m + mounts.stack_height_m(sized) - first.height_m
         elif mount == "gantry":
-            x_m = rng.uniform(0.9 * left_m + 0.1 * right_m, 0.1 * left_m + 0.9 * right_m)
+            x_m = left_m + rng.uniform(0.1, 0.9) * (right_m - left_m)
         elif mount == "arm":
             x_m = edge_m - side * rng.uniform(0.3, 3.5)
         else:

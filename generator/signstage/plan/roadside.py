@@ -25,7 +25,7 @@ class Roadside:
         return float(np.interp(depth_m, DEPTHS_M, self.edges_m[side]))
 
     def is_off_road(self, x_m: float, depth_m: float) -> bool:
-        """Whether a pole can stand here: clear of the road that shows, and outside its edges where it does not."""
+        """Clear of the road that shows, and outside its edges where it is hidden."""
         offsets = np.array([[0, 1], [-0.3, 1], [0.3, 1], [0, 0.93], [0, 1.07]])
         regions = _regions_at(self.site, x_m + offsets[:, 0], depth_m * offsets[:, 1])
         if (regions == Region.ROAD).any():
@@ -68,7 +68,7 @@ def find_roadside(site: Site, kerb_side: int, rng: Rng) -> Roadside:
 
 
 def _edge_m(cells: Array, side: int) -> tuple[float, bool] | None:
-    """Going outward from the road nearest the middle: its last cell's x, and whether the verge beyond shows."""
+    """Going outward from the middle: where the road ends, and whether the verge beyond it shows."""
     road = np.flatnonzero(cells == Region.ROAD)
     if not len(road):
         return None

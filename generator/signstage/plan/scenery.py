@@ -90,7 +90,7 @@ class Scenery:
         if item.part.sign is None:
             return True
         rect = self.view.on_plate(shapely.box(*solid.box_xyxy) & self.view.frame)
-        return rect.area > 0 and not (site.regions[rect.index] == Region.OVERLAY).any()
+        return rect.area > 0 and not (site.regions[rect.slices] == Region.OVERLAY).any()
 
     def _can_be_read(self, item: Placed) -> bool:
         assert item.part.sign is not None

@@ -59,7 +59,7 @@ class Site:
         """The world's x, y and z at every `step_px`th pixel."""
         few, shape = (slice(None, None, step_px),) * 2, (rect.height, rect.width)
         across, up = (np.broadcast_to(slope, shape)[few] for slope in self.ray_slopes(rect))
-        depth_m = np.minimum(self.depth_m[rect.index][few], FARTHEST_GROUND_M)
+        depth_m = np.minimum(self.depth_m[rect.slices][few], FARTHEST_GROUND_M)
         return across * depth_m, depth_m, self.camera.height_m + up * depth_m
 
     @cached_property
@@ -74,23 +74,23 @@ class Site:
 
     def ground(self, rect: Rect) -> Array:
         """The pixels that lie on the plane z = 0, where shadows fall."""
-        plane_m, regions = self._plane_m(rect), self.regions[rect.index]
+        plane_m, regions = self._plane_m(rect), self.regions[rect.slices]
         level = regions == Region.ROAD
         if self.plate.depth_m is None:
             level |= (regions == Region.OTHER) & (self.plate.regions is None)
         else:
-            level |= (regions == Region.OTHER) & (self.plate.depth_m[rect.index] > 0.88 * plane_m)
+            level |= (regions == Region.OTHER) & (self.plate.depth_m[rect.slices] > 0.88 * plane_m)
         return level & np.isfinite(plane_m)
 
     def occluder_depth_m(self, rect: Rect) -> Array:
         """The depth of whatever can hide a sign, and infinity elsewhere. A guess hides nothing."""
         if self.plate.regions is None and self.plate.depth_m is None:
             return np.full((rect.height, rect.width), np.inf, np.float32)
-        regions = self.regions[rect.index]
+        regions = self.regions[rect.slices]
         known_m = (
             np.zeros(regions.shape, np.float32)
             if self.plate.depth_m is None
-            else self.plate.depth_m[rect.index]
+            else self.plate.depth_m[rect.slices]
         )
         open_space = self.ground(rect) | (regions == Region.FILMED_SIGN) | (regions == Region.SKY)
         depth_m = np.where(
@@ -144,7 +144,7 @@ class Site:
 
     def _stand_up(self, depth_m: Array, box: Rect) -> None:
         """A labelled object is never sky, and without a depth map its box says more than the street does."""
-        patch = depth_m[box.index]
+        patch = depth_m[box.slices]
         if not 0 < box.area < LARGEST_OBJECT_SHARE * self.frame.area or (
             self.plate.depth_m is not None and np.isinf(patch).mean() < 0.5
         ):

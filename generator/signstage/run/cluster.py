@@ -1,5 +1,6 @@
 """Rendering on a Ray cluster. Ray places the batches, and runs again those of a node that is lost."""
 
+import logging
 import os
 from collections.abc import Generator, Iterator
 from itertools import islice
@@ -51,7 +52,7 @@ def render_on_ray(
     import ray
 
     try:
-        ray.init(address, logging_level="ERROR", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise InputError(
             f"--ray {address}: no Ray cluster answers ({error}); start one with `ray start --head`"

@@ -1,7 +1,7 @@
 """A rendered set on disk. A frame exists once its image does, and its image is written last."""
 
 import json
-import os
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,8 +13,10 @@ from filelock import FileLock
 
 from signstage.datasets import open_set
 from signstage.datasets.masks import LEGEND_FILE, legend_text
+from signstage.datasets.writing import centre_and_size, write_data_yaml, yolo_row
 from signstage.errors import InputError
 from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
+from signstage.labels.view import Label
 from signstage.manifest import read_manifest, write_manifest
 from signstage.pictures import BoxXyxy, encode
 from signstage.plan.frame import FramePlan
@@ -23,16 +25,13 @@ from signstage.run.frames import Frame
 
 VAL_EVERY = 20
 LOCK = ".lock"
+LITTER = frozenset({LOCK, ".DS_Store", "lost+found"})
 # Where inputs and output live may change, and `frames` may grow. The inputs are pinned by content.
 FREE_KEYS = frozenset({"frames", "out", "pack", "plates", "keep_away", "val"})
 
 
-def yolo_lines(boxes: Iterable[tuple[int, BoxXyxy]], width: int, height: int) -> str:
-    return "".join(
-        f"{index} {(x0 + x1) / 2 / width:.6f} {(y0 + y1) / 2 / height:.6f} {(x1 - x0) / width:.6f} "
-        f"{(y1 - y0) / height:.6f}\n"
-        for index, (x0, y0, x1, y1) in boxes
-    )
+def yolo_lines(boxes: Iterable[tuple[int, BoxXyxy]], size_px: tuple[int, int]) -> str:
+    return "".join(yolo_row(index, centre_and_size(box), size_px) for index, box in boxes)
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class SetFolder:
         if not self.root.is_dir():
             raise InputError(f"{self.root}: is a file; choose another folder with --out")
         holds_files = any(
-            name != LOCK and not name.endswith(PARTIAL_SUFFIX) for name in os.listdir(self.root)
+            path.name not in LITTER and path.suffix != PARTIAL_SUFFIX for path in self.root.iterdir()
         )
         old = read_manifest(self.root)
         if old is None and holds_files:
@@ -78,17 +77,8 @@ class SetFolder:
                 )
             if self.project.recipe.val:
                 self._copy_val()
-            names = "".join(
-                f"  {index}: {json.dumps(name, ensure_ascii=False)}\n"
-                for index, name in enumerate(self.project.names)
-            )
-            real = self.project.recipe.val is not None
-            note = "" if real else "  # renders: scores on them are not real ones"
-            write_atomically(
-                self.root / "data.yaml",
-                "train: images/train\nval: "
-                f"images/{'val' if real or frames > 1 else 'train'}{note}\nnames:\n{names}",
-            )
+            has_val = self.project.recipe.val is not None or frames > 1
+            write_data_yaml(self.root, self.project.names, ["train", "val"][: 1 + has_val])
 
     def missing(self, numbers: range) -> tuple[int, Iterator[int]]:
         """How many of these frames are still to be made, and which."""
@@ -105,9 +95,9 @@ class SetFolder:
         split = "val" if recipe.val is None and plan.number % VAL_EVERY == 1 else "train"
         boxes = ((self.project.names.index(label.name), label.box_xyxy) for label in frame.labels)
         image = encode(frame.rgb, f".{recipe.output.format}", plan.look.jpeg_quality)
-        write_atomically(self.root / "frames" / f"{stem}.json", _record(plan, frame.labels))
+        write_atomically(self.root / "frames" / f"{stem}.json", _as_json(_record(plan, frame.labels)))
         write_atomically(
-            self.root / "labels" / split / f"{stem}.txt", yolo_lines(boxes, *frame.rgb.shape[1::-1])
+            self.root / "labels" / split / f"{stem}.txt", yolo_lines(boxes, plan.view.site.frame[2:])
         )
         if frame.mask is not None:
             write_atomically(self.root / "masks" / f"{stem}.png", encode(frame.mask, ".png"))
@@ -121,9 +111,10 @@ class SetFolder:
                 if path.stat().st_mtime < before_s:
                     path.unlink()
 
-    def log_failure(self, plan: FramePlan, error: BaseException) -> None:
-        record = _record(plan, plan.labels, error=str(error.__cause__ or error))
-        write_atomically(self.root / "failed" / f"{plan.number:06}.json", record)
+    def log_failure(self, number: int, plan: FramePlan | None, error: BaseException) -> None:
+        record = _record(plan, plan.labels) if plan else {}
+        record["error"] = "".join(traceback.format_exception(error))
+        write_atomically(self.root / "failed" / f"{number:06}.json", _as_json(record))
 
     def credit(self, licence: str, credit: str) -> None:
         """Add to the manifest's credits. This comes before the first frame that needs it."""
@@ -161,7 +152,7 @@ class SetFolder:
                 for box in frame.boxes
             )
             boxes = ((names.index(name), box) for name, box in named if name in names)
-            write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, *frame.size_px))
+            write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, frame.size_px))
             write_atomically(self.root / "images/val" / f"{stem}{frame.image.suffix}", content)
 
 
@@ -176,12 +167,12 @@ def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     return None
 
 
-def _record(plan: FramePlan, labels: Iterable[Any], **more: str) -> str:
+def _record(plan: FramePlan, labels: Iterable[Label]) -> dict[str, Any]:
     meta = plan.view.site.plate.meta
     signs = [
         {"class": label.name} | {k: v for k, v in vars(label).items() if k != "name"} for label in labels
     ]
-    record = {
+    return {
         "plate": plan.plate_ref.name,
         "plate_drive": meta.drive,
         "plate_hash": meta.perceptual_hash,
@@ -190,4 +181,7 @@ def _record(plan: FramePlan, labels: Iterable[Any], **more: str) -> str:
         "shot": plan.shot,
         "camera": plan.look,
     }
-    return json.dumps(record | more, default=vars, ensure_ascii=False)
+
+
+def _as_json(record: dict[str, Any]) -> str:
+    return json.dumps(record, default=vars, ensure_ascii=False)

@@ -3,8 +3,8 @@
 import threading
 from dataclasses import dataclass, field
 
+from signstage.errors import InputError
 from signstage.plan.frame import plan_frame
-from signstage.run.blender import BlenderError
 from signstage.run.crew import Crew
 from signstage.run.folder import SetFolder
 from signstage.run.frames import make_frame
@@ -27,14 +27,15 @@ class FrameWriter:
     _crediting: threading.Lock = field(default_factory=threading.Lock)
 
     def __call__(self, number: int) -> Outcome:
-        project = self.folder.project
-        plan = plan_frame(project, number)
+        project, plan = self.folder.project, None
         try:
+            plan = plan_frame(project, number)
             frame = make_frame(project, plan, self.crew)
-        except BlenderError as error:
-            if self.crew.stopped:
+        except Exception as error:
+            if self.crew.stopped or isinstance(error, InputError | OSError):
                 raise
-            self.folder.log_failure(plan, error)
+            # One bad frame must not end a night's work.
+            self.folder.log_failure(number, plan, error)
             return Outcome(error=f"frame {number}: {error}")
         with self._crediting:
             for source in (project.pack, plan.view.site.plate.meta):
