@@ -58,7 +58,7 @@ def area_of(windows, frame):
         mask[
             Rect(w.left_px, w.top_px, w.left_px + w.columns * w.column_px, w.top_px + w.rows)
             .within(frame)
-            .index
+            .slices
         ] = True
     return mask
 

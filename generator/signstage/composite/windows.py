@@ -58,7 +58,7 @@ def shadow_windows(plan: FramePlan) -> list[Window]:
     return [
         _window("shadows", rect, samples, SHADOW_COLUMN_PX)
         for rect in rects
-        if view.site.ground(view.on_plate(shapely.box(*rect))).any()
+        if view.site.ground(view.on_plate(shapely.box(*rect) & view.frame)).any()
     ]
 
 

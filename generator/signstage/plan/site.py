@@ -49,7 +49,7 @@ class Site:
     def ray_slopes(self, rect: Rect) -> tuple[Array, Array]:
         """The same for every pixel of `rect`, as two arrays that broadcast to it."""
         if self.lens.lens is not None:
-            across, up = cv2.split(sampled(self.slopes, rect))
+            across, up = np.moveaxis(sampled(self.slopes, rect), -1, 0).copy()
             return across, up
         (column, row), focal_px = self.camera.ahead_px, self.camera.focal_px
         across = (np.arange(rect.left, rect.right, dtype=np.float32)[None] + 0.5 - column) / focal_px
