@@ -21,6 +21,7 @@ BRIGHTNESS_SPREAD = 0.75  # deviation of the natural logarithm
 @dataclass(frozen=True)
 class Ambience:
     sky: Array  # its mean colour
+    backdrop: Array  # the commonest colour above the horizon, which lamps do not sway
     cast: Array  # the colour of the light on the scene, at unit luminance
     white: float  # the radiance that a white surface would have in it
     sunny_chance: float
@@ -34,8 +35,8 @@ def read_ambience(site: Site) -> Ambience:
     )
     brightness = luminance(pixels)
     sky = regions == Region.SKY
+    above = np.arange(len(pixels))[:, None] * step <= max(site.horizon_row, 0)
     if sky.mean() < 0.01:
-        above = np.arange(len(pixels))[:, None] * step <= max(site.horizon_row, 0)
         sky = above & (brightness >= np.percentile(brightness[above[:, 0]], 65))
     scene = ~sky & (regions != Region.OVERLAY)
     scene_rgb = (pixels[scene] if scene.any() else pixels[sky]).mean(0) + 1e-4
@@ -43,7 +44,13 @@ def read_ambience(site: Site) -> Ambience:
     blueness = 1 - sky_rgb[0] / sky_rgb[2]
     cast = np.sqrt(scene_rgb / luminance(scene_rgb))
     white = float(np.clip(luminance(scene_rgb) / SCENE_ALBEDO, 0.01, 1.3))
-    return Ambience(sky_rgb, cast / luminance(cast), white, float(np.clip(0.2 + 1.6 * blueness, 0.15, 0.85)))
+    return Ambience(
+        sky_rgb,
+        np.median(pixels[above[:, 0]], axis=(0, 1)),
+        cast / luminance(cast),
+        white,
+        float(np.clip(0.2 + 1.6 * blueness, 0.15, 0.85)),
+    )
 
 
 def daylight(ambience: Ambience, sun_share: float, low_sun: bool, rng: Rng) -> Light:

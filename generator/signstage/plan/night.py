@@ -15,9 +15,10 @@ from signstage_blender.shot import Lamp, Light, Relight
 HEADLAMP_X_M, HEADLAMP_Y_M, HEADLAMP_Z_M = 0.65, 1.6, 0.65
 STREET_LAMP_CD = (800, 2500)
 # What one cd/m2 comes out as, where 1 is white. A dashcam shows a lit road, of about 1 cd/m2, as dark grey.
-NIGHT_EXPOSURE = (0.01, 0.08)
+NIGHT_EXPOSURE = (0.02, 0.25)
 DIMMEST_AMBIENT = 0.04  # a sign outside the beams must still show
-DUSK_EXPOSURE = (0.001, 0.008)
+DUSK_EXPOSURE = (0.002, 0.02)
+RELIT_EXPOSURE = (0.02, 0.08)  # any more, and the car ahead would burn out
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ def darkness(
     condition: Condition, ambience: Ambience, roadside: Roadside, kerb_side: int, rng: Rng
 ) -> Darkness:
     site, dusk = roadside.site, condition.light == "dusk"
-    exposure = log_uniform(rng, *(DUSK_EXPOSURE if dusk else NIGHT_EXPOSURE))
+    exposure = log_uniform(
+        rng, *(DUSK_EXPOSURE if dusk else NIGHT_EXPOSURE if site.plate.meta.night else RELIT_EXPOSURE)
+    )
     low_beam = "low-right" if kerb_side > 0 else "low-left"
     beam = "high" if rng.random() < condition.high_beam_share * (not dusk) else low_beam
     # The camera's exposure answers a high beam, in part.
@@ -41,7 +44,7 @@ def darkness(
     ambient = ambience.cast * max(ambience.white, 0.08) * log_uniform(rng, 0.5, 2)
     if not site.plate.meta.night:
         tint = warmth(rng.uniform(-70, 10))
-        dimming = tint * (log_uniform(rng, 0.08, 0.3) if dusk else log_uniform(rng, 0.012, 0.05))
+        dimming = tint * (log_uniform(rng, 0.08, 0.3) if dusk else log_uniform(rng, 0.02, 0.07))
         sky_dimming = warmth(rng.uniform(-70, 50)) * (
             log_uniform(rng, 0.2, 0.6) if dusk else log_uniform(rng, 0.002, 0.012)
         )

@@ -52,11 +52,12 @@ class Placer:
             if attempt % ATTEMPTS_A_WIDTH == 0:
                 # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
                 width_px = min(log_uniform(rng, low_px, high_px) for _ in range(1 + (signs[0].label is None)))
+                mount = by_weight(signs[0].kind.mounts, rng.random())
             size_rank = rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
             sized = [Sized(sign, _of_rank(sign.face.widths_m, size_rank)) for sign in signs]
             turn = self._turn()
             filmed = pick(rng, self.uncovered) if covers and attempt < 3 else None
-            spot = self._over(filmed, sized) if filmed else self._by_the_road(width_px, sized, turn)
+            spot = self._over(filmed, sized) if filmed else self._by_the_road(mount, width_px, sized, turn)
             parts = self._build(spot, sized, turn) if spot and self._is_open(spot, sized) else None
             if parts and self.scenery.add(parts, may_be_hidden or attempt > attempts // 2):
                 if filmed:
@@ -85,9 +86,10 @@ class Placer:
         left, _, right, _ = sized.sign.face.sign_outline.bounds
         return self.scenery.view.site.camera.focal_px * sized.width_m * (right - left) / width_px
 
-    def _by_the_road(self, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]) -> Spot | None:
+    def _by_the_road(
+        self, mount: str, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]
+    ) -> Spot | None:
         rng, first = self.rng, sized[0]
-        mount = by_weight(first.sign.kind.mounts, rng.random())
         facing = -1 if first.sign.turned_away else 1
         side = facing * self.kerb_side * (1 if rng.random() < KERB_SIDE_SHARE else -1)
         depth_m = self._depth_m(first, width_px)

@@ -12,7 +12,7 @@ from signstage.plates.plate import Region
 DEPTHS_M = np.geomspace(4, 120, 24)
 CELL_M = 0.25
 ACROSS_M = np.arange(-20, 20 + CELL_M, CELL_M)
-NEAREST_EDGE_M = 1.3  # our own car is this wide, and a little more
+NEAREST_SEEN_M, NEAREST_UNSEEN_M = 1.3, 2.3  # from our own path, for a foot that shows and one that does not
 UNSEEN = 255
 
 
@@ -31,8 +31,12 @@ class Roadside:
         if (regions == Region.ROAD).any():
             return False
         shows = self.site.plate.regions is not None and (regions == Region.OTHER).all()
-        return abs(x_m) > NEAREST_EDGE_M and (
-            shows or not self.edge_m(-1, depth_m) < x_m < self.edge_m(1, depth_m)
+        return (
+            abs(x_m) > NEAREST_SEEN_M
+            if shows
+            else not min(self.edge_m(-1, depth_m), -NEAREST_UNSEEN_M)
+            < x_m
+            < max(self.edge_m(1, depth_m), NEAREST_UNSEEN_M)
         )
 
 

@@ -17,6 +17,7 @@ DEFAULT_HORIZON_SHARE = 0.5
 DEFAULT_CAMERA_HEIGHT_M = 1.4
 FARTHEST_GROUND_M = 2000.0
 BONNET_M = 1.5
+NIGHT_SKY_M = 120.0  # no mask tells a night sky from dark trees and far lamps, which fog must not erase
 LARGEST_OBJECT_SHARE = 0.08  # of the frame; a larger box is round a road or a sky
 NIGHT_LEVEL = 28  # of the upper half, in a plate whose meta does not say
 # With no depth, things are taken to line a street this wide and long.
@@ -137,6 +138,8 @@ class Site:
         if known_m is not None or self.plate.regions is not None:
             np.copyto(depth_m, plane_m, where=self.ground(self.frame))
         depth_m[self.sky] = np.inf
+        if self.plate.meta.night:
+            np.minimum(depth_m, NIGHT_SKY_M, out=depth_m, where=self.sky)
         depth_m[self.regions == Region.OVERLAY] = BONNET_M
         for label in self.plate.meta.labels:
             self._stand_up(depth_m, Rect.around(label.box_xyxy).within(self.frame))

@@ -18,8 +18,8 @@ from signstage.recipe import Condition
 from signstage_blender.shot import Air, Light, Relight, Water
 
 SUN_PATH_M = 150.0  # through the layer of fog
-SPRAY_PER_M = 0.0012  # for each square root of mm/h; a fit by eye, since drops alone veil almost nothing
-DUST_COLOUR = np.array([1.0, 0.72, 0.42])
+SPRAY_PER_M = 0.0005  # for each square root of mm/h; a fit by eye, since drops alone veil almost nothing
+DUST_COLOUR = np.array([1.0, 0.78, 0.53])
 
 
 @dataclass(frozen=True)
@@ -118,10 +118,10 @@ def _airlight(
         condition.air if condition.visibility_m else "fog"
     ]
     if filmed_at_night:
-        return ambience.cast * ambience.white * rng.uniform(0.1, 0.3)
+        return ambience.backdrop * rng.uniform(1, 1.5) + 0.002
     level = np.clip(luminance(ambience.sky), 0.4, 0.85) * rng.uniform(0.8, 1.05)
     lit_by_lamps = 0.3 * np.array(weather.light.sky) * weather.dark
-    return level * colour / luminance(colour) * weather.relight.sky_dimming + lit_by_lamps
+    return level * colour / colour.max() * weather.relight.sky_dimming + lit_by_lamps
 
 
 def _banks(patchiness: float, rng: Rng) -> tuple[tuple[float, tuple[float, float, float], float], ...]:
