@@ -50,7 +50,7 @@ def test_the_ground_has_its_true_depth_through_any_lens(model, pitch, height_m):
 
 def test_things_are_as_far_as_their_feet_and_a_car_is_nearer_than_the_wall_behind_it():
     surfaces, below = street()
-    wall = stand(surfaces, Surface.UPRIGHT, np.s_[100:400], 30, 8)
+    wall = stand(surfaces, Surface.UPRIGHT, np.s_[:], 30, 8)
     car = stand(surfaces, Surface.VEHICLE, np.s_[200:280], 10, 1.7)
     depth_m = depth.plane_depth_m(surfaces, below, 1.5)
     assert depth_m[car] == pytest.approx(10, rel=0.03)

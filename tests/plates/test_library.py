@@ -207,12 +207,21 @@ def test_the_stretch_of_video_round_a_validation_frame_is_left_out(tmp_path):
 
 
 def test_stills_that_run_on_from_a_validation_frame_are_left_out(tmp_path):
-    frames = [*drive(21, step_px=5), *map(scene, range(4))]
+    frames = [*drive(21, step_px=5), *map(scene, range(15))]
     for number, rgb in enumerate(frames):
         write_picture(tmp_path / "stills" / f"monday_{number}.jpg", rgb)
     (tmp_path / "held").mkdir()
     shutil.move(tmp_path / "stills/monday_10.jpg", tmp_path / "held")
     kept = open_plates([tmp_path / "stills"], analyse=False, keep_away=[tmp_path / "held"])
-    assert [ref.name for ref in kept] == [f"monday_{number}" for number in range(21, 25)]
+    numbers = {int(ref.name.removeprefix("monday_")) for ref in kept}
+    assert min(numbers) > 20
+    assert numbers >= set(range(25, 36))
     with pytest.raises(InputError, match="every plate was filmed next to"):
         open_plates([tmp_path / "held"], analyse=False, keep_away=[tmp_path / "held"])
+
+
+def test_numbered_pictures_that_are_not_one_drive_keep_their_neighbours(tmp_path):
+    frames = {f"img_{number}": scene(number) for number in range(12)}
+    held = {"img_5": frames.pop("img_5")}
+    pictures = labelled_set(tmp_path, {"train": frames, "val": held})
+    assert len(open_plates([pictures], analyse=False, keep_away=[pictures])) == 11

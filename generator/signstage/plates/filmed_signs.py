@@ -110,4 +110,10 @@ def boxes_of(probability: Array, size_px: tuple[int, ...]) -> list[BoxXyxy]:
             x0, y0 = np.maximum((corner - margin) * cell_px, 0).round().tolist()
             x1, y1 = np.minimum((corner + sides + margin) * cell_px, size_px).round().tolist()
             boxes.append((x0, y0, x1, y1))
-    return boxes
+    return [box for box in boxes if not any(_lies_within(box, other) for other in boxes)]
+
+
+def _lies_within(box: BoxXyxy, other: BoxXyxy) -> bool:
+    return (
+        box != other and min(box[0] - other[0], box[1] - other[1], other[2] - box[2], other[3] - box[3]) >= 0
+    )

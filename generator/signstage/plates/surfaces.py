@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import binary_fill_holes, median_filter
 from scipy.special import softmax
 
 from signstage.pictures import Array
@@ -34,6 +34,7 @@ def label_pixels(rgb: Array, chances: Array) -> Array:
     sky = layers[Surface.SKY]
     layers[Surface.SKY] = layers[Surface.BONNET] = np.full_like(sky, -1)
     labels = np.asarray(np.argmax(layers, axis=0), np.uint8)
+    labels[binary_fill_holes(labels == Surface.VEHICLE)] = Surface.VEHICLE  # a number plate, or a window
     labels[bonnet] = Surface.BONNET
     _tidy_ground(labels, layers[Surface.ROAD] - layers[Surface.VERGE], cell_px)
     labels = cv2.medianBlur(cv2.resize(labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT), 5)
