@@ -162,6 +162,28 @@ def test_names_in_a_label_file_lead_nowhere_else(tmp_path):
     assert imported(source, tmp_path / "set") == [("a", "stop", 10, 20, 40, 60)]
 
 
+def test_a_missing_picture_does_not_lend_its_boxes_to_a_namesake(tmp_path):
+    blank(tmp_path / "in/tuesday/1.jpg")
+    boxes = [{}, {"image_id": 1, "bbox": [50, 50, 10, 10]}]
+    source = coco_file(tmp_path / "in/c.json", boxes, ("monday/1.jpg", "tuesday/1.jpg"))
+    assert imported(source, tmp_path / "set") == [("1", "stop", 50, 50, 60, 60)]
+    blank(tmp_path / "flat/1.jpg")
+    with pytest.raises(InputError, match="could be 'monday"):
+        imported(source, tmp_path / "other", images=tmp_path / "flat")
+
+
+def test_namesakes_go_to_the_nearest_label_file(tmp_path):
+    for folder, x in (("train", 10), ("valid", 50)):
+        blank(tmp_path / "in" / folder / "a.jpg")
+        coco_file(tmp_path / "in" / folder / "_annotations.coco.json", [{"bbox": [x, 0, 5, 5]}])
+    imported(tmp_path / "in", tmp_path / "set", keep_split=True)
+    frames = open_set(tmp_path / "set").frames
+    assert [(f.split, round(box.box_xyxy[0])) for f in frames for box in f.boxes] == [
+        ("train", 10),
+        ("val", 50),
+    ]
+
+
 def test_a_resized_picture_scales_its_boxes_and_a_turned_one_is_refused(tmp_path):
     source = coco_file(tmp_path / "c.json", [{}])
     blank(tmp_path / "half/a.jpg", (100, 50))
@@ -203,6 +225,7 @@ def test_rtsd_tables_as_people_save_them(tmp_path, text):
     ("name", "text", "fault"),
     [
         ("gt.txt", "a.ppm;1;2;3;4;5\na.ppm;1;2;3;4;43", r"gt.txt:2: .*0 to 42"),
+        ("gt.txt", "a.ppm;983;2;1,024;4;5", "thousands separator"),
         ("other.csv", "file,x,y,w,h,class\na.jpg,1,2,3,4,5", "holds no boxes"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e "x">]><annotation>&e;</annotation>', "entity"),
         ("a.xml", "<annotation>\n<object><name>a</name></object></annotation>", r"a.xml:2: xmin is missing"),
@@ -213,7 +236,7 @@ def test_rtsd_tables_as_people_save_them(tmp_path, text):
             "image_id 1 is not in",
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_label_files(tmp_path, name, text, fault):
     (tmp_path / name).write_text(text)

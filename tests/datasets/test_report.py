@@ -23,7 +23,7 @@ def test_mismatches_are_flagged_and_likeness_is_not(tmp_path):
     far = toy_set(tmp_path / "far", 2, {"train": 40}, shown=("stop", "rare"), size_px=(128, 128))
     assert flags(ours, alike) == "Nothing to flag."
     assert re.search(r"signs are (1\.9|2|2\.1) times as large", flags(ours, far))
-    assert "lacks 1 classes that far has boxes of (rare)" in flags(ours, far)
+    assert "lacks classes that far has boxes of (rare)" in flags(ours, far)
     assert "100% of its signs are too small to see at 32 px" in flags(far, size_px=32)
 
 

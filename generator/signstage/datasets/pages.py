@@ -1,6 +1,7 @@
 """A report's parts, shown in the terminal or as one self-contained HTML page."""
 
 import base64
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -110,4 +111,6 @@ def close_up(rgb: Array, box_xyxy: BoxXyxy, colour: str) -> Array:
 
 def _inert(text: str) -> Text:
     """A name from a user's file can neither style nor steer the terminal."""
-    return Text("".join(character if character.isprintable() else "?" for character in text))
+    shown = "".join(character if character.isprintable() else "?" for character in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return Text(shown.encode(encoding, "replace").decode(encoding))

@@ -140,8 +140,7 @@ def _mismatches(ours: Census, real: Census) -> list[str]:
     if absent := [name for name, _ in count_boxes(real.frames).most_common() if not own[name]]:
         listed = ", ".join(absent[:8]) + (", ..." if len(absent) > 8 else "")
         flags.append(
-            f"it lacks {len(absent)} classes that {real.title} has boxes of ({listed}); if the names differ, "
-            "give aliases"
+            f"it lacks classes that {real.title} has boxes of ({listed}); if the names differ, give aliases"
         )
     return [f"{ours.title}: {flag}." for flag in flags]
 

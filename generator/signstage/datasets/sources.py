@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 
 from signstage.datasets.drives import drive_of
-from signstage.datasets.finding import PictureIndex
+from signstage.datasets.finding import PictureIndex, Request
 from signstage.datasets.masks import Legend, legend_of
 from signstage.datasets.model import Box, Frame, clipped_box
 from signstage.datasets.readers import LABEL_SUFFIXES, read_annotations
@@ -85,18 +85,13 @@ def _join(files: list[Annotations], root: Path, background: bool) -> Source:
     source = Source(formats, root, list(dict.fromkeys(name for file in files for name in file.names if name)))
     entries: dict[Path, list[Entry]] = {}
     missing = []
-    for file in files:
-        for entry in file.entries:
-            # A VOC file is renamed with its picture, and the name inside it goes stale.
-            twin = (
-                index.find(file.path.with_suffix(".jpg").as_posix(), file.path.parent)
-                if file.format == "VOC"
-                else None
-            )
-            if image := twin or index.find(entry.file_name, file.path.parent):
-                entries.setdefault(image, []).append(entry)
-            else:
-                missing.append(entry.file_name)
+    listed = [(entry, _request(entry, file, index)) for file in files for entry in file.entries]
+    found = index.find_all(request for _, request in listed)
+    for entry, request in listed:
+        if request in found:
+            entries.setdefault(found[request], []).append(entry)
+        else:
+            missing.append(entry.file_name)
     if not entries:
         lacking = (
             f"none of its {len(missing)} pictures, such as '{missing[0]}', is"
@@ -121,6 +116,14 @@ def _join(files: list[Annotations], root: Path, background: bool) -> Source:
         else:
             source.left_out[NOT_ANNOTATED] += 1
     return source
+
+
+def _request(entry: Entry, file: Annotations, index: PictureIndex) -> Request:
+    if file.format == "VOC":  # such a file is renamed with its picture, and the name inside it goes stale
+        twin = str(file.path.with_suffix(".jpg")), file.path.parent
+        if index.find_all([twin]):
+            return twin
+    return entry.file_name, file.path.parent
 
 
 def _fitted(entry: Entry, frame: Frame) -> Iterable[Box]:
@@ -169,10 +172,8 @@ def _masks(folder: Path, images: Path | None) -> Source:
     # Cityscapes keeps id masks beside its colour masks; they find no picture by their names.
     masks = [path for path in pictures_under(folder) if path.suffix.lower() == ".png"]
     pictures = sorted(set(_photographs(root)) - set(masks))
-    index = PictureIndex(pictures)
-    for mask in masks:
-        if image := index.find(mask.relative_to(folder).as_posix(), mask.parent):
-            source.masks[image] = mask
+    found = PictureIndex(pictures).find_all((str(mask.relative_to(folder)), mask.parent) for mask in masks)
+    source.masks = {image: folder / name for (name, _), image in found.items()}
     if not source.masks:
         raise InputError(
             f"{folder}: no PNG mask here is named like a picture under {root}; check both folders"

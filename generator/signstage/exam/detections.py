@@ -1,7 +1,7 @@
 """A detector's boxes on a list of frames, and COCO predictions read into them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from signstage.datasets.text import read_json
 from signstage.errors import InputError
 from signstage.exam.paper import Exam
 from signstage.pictures import Array
+from signstage.progress import say
 
 NMS_IOU = 0.7
 
@@ -87,20 +88,21 @@ def read_predictions(path: Path, frames: Sequence[Frame], ids: Path | None) -> D
             f"{path}: no prediction is for a frame of this exam; make image_id the picture's name, "
             "or give --ids"
         )
+    if strays := positions.count(None):
+        say(f"{strays} of the {len(items)} predictions are for other pictures than these {len(frames)}.")
     return Detections(tuple(classes), [np.array(each, float).reshape(-1, 6) for each in rows])
 
 
 def _frame_positions(
     items: list[dict[str, Any]], images: dict[str, Any], frames: Sequence[Frame]
-) -> Iterable[int | None]:
-    """Each prediction's frame: by the table of images, its file_name, or an id that is a name."""
-    index = PictureIndex(frame.image for frame in frames)
-    positions: dict[Path | None, int] = {frame.image: position for position, frame in enumerate(frames)}
-    found: dict[str, int | None] = {}
+) -> list[int | None]:
+    """Each prediction's frame: by its file_name, the table of images, or an id that is a name."""
+    positions = {frame.image: position for position, frame in enumerate(frames)}
+    names = []
     for item in items:
+        # 7 is never taken for 00007.jpg: it may as well be a position in some table.
         key = id_of(item.get("image_id"))
-        name = str(images[key]["file_name"] if key in images else item.get("file_name") or key)
-        if name not in found:
-            # 7 is never taken for 00007.jpg: it may as well be a position in some table.
-            found[name] = positions.get(index.find(name))
-        yield found[name]
+        names.append(str(item.get("file_name") or (images[key]["file_name"] if key in images else key)))
+    listed = [str(image["file_name"]) for image in images.values()]
+    found = PictureIndex(positions).find_all((name, None) for name in names + listed)
+    return [positions[found[name, None]] if (name, None) in found else None for name in names]

@@ -66,6 +66,11 @@ def evaluate(path: Path, exam_paths: Sequence[Path], options: ExamOptions) -> tu
     history = detector.history if detector else History()
     terms = options.terms(history)
     exam = open_exam(exam_paths, terms)
+    for name in options.classes:  # an experiment may train more classes than its exam labels; --class may not
+        if options.any_class or terms.match([*exam.names, name])[name] not in exam.names:
+            raise InputError(
+                f"--class {name}: the exam does not label it; check its spelling, or drop --any-class"
+            )
     history = with_user_training(history, options.trained_on, terms)
     notes = [] if history.seen else [UNKNOWN_TRAINING]
 

@@ -23,7 +23,7 @@ class History(BaseModel):
     seed: int | None = None
     method: str = ""  # a digest of every setting but the seed: runs that share it are seeds of one arm
     terms: Terms = Terms()
-    real_boxes: dict[str, int] | None = None  # None where the starting weights' training is not known
+    real_boxes: dict[str, int] | None = None  # None where its training is not known
     seen: dict[str, list[str]] = {}  # perceptual hashes, under what they were: "a training frame", ...
     threshold: float | None = None  # chosen on real validation frames
     camera_px: tuple[int, int] | None = None

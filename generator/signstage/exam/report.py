@@ -21,10 +21,11 @@ _CLASSES_PLOTTED = 60
 
 def publish(results: Results, exam: Exam | None, json_file: Path, page: Path) -> None:
     """Write the JSON and the page, and print the tables. With the exam's frames, the page shows mistakes."""
-    parts = describe(results) + (_galleries(results, exam) if exam else [])
+    *details, result = describe(results)  # the answer comes last in a terminal, and first on a page
+    pictures = _galleries(results, exam) if exam else []
     write_report(json_file, results.model_dump_json())
-    write_page(page, f"{', '.join(results.arms())} on {results.exam.source}", parts)
-    print_parts(parts)
+    write_page(page, f"{', '.join(results.arms())} on {results.exam.source}", [result, *details, *pictures])
+    print_parts([*details, result])
 
 
 def exam_part(card: ExamCard) -> Part:

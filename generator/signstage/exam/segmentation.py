@@ -31,10 +31,9 @@ def evaluate_masks(folder: Path, exam_paths: Sequence[Path], options: ExamOption
     history = with_user_training(History(), options.trained_on, terms)
     exam = unseen_exam(open_exam(exam_paths, terms), [history], options.drop_seen, "--drop-seen")
     owners = {frame.image: each for each in map(open_set, exam_paths) for frame in held_out(each)}
-    legend, index = (
-        legend_of(folder),
-        PictureIndex(p for p in pictures_under(folder) if p.suffix.lower() == ".png"),
-    )
+    legend = legend_of(folder)
+    index = PictureIndex(path for path in pictures_under(folder) if path.suffix.lower() == ".png")
+    masks = index.find_all((str(frame.image), None) for frame in exam.frames)
     names = [name for name in exam.names if name.lower() not in NOT_OBJECTS]
     matched = terms.match([*names, *legend.names])
     if not {matched[name] for name in legend.names} & set(names):
@@ -43,7 +42,7 @@ def evaluate_masks(folder: Path, exam_paths: Sequence[Path], options: ExamOption
         )
 
     def overlap(frame: Frame) -> tuple[Array, str]:
-        if (path := index.find(frame.image.name)) is None:
+        if (path := masks.get((str(frame.image), None))) is None:
             raise InputError(
                 f"{folder}: no mask for {frame.image.name}; give one PNG for each frame of the exam"
             )

@@ -26,7 +26,7 @@ def estimate_s(runs: Sequence[Run], devices: Sequence[str]) -> float:
     setup, model = first.setup, first.first_model()
     detector = detector_of(model, setup.exam_size_px, device, History())
     model = model.to(device).train().requires_grad_()
-    batch = min(setup.batch, 4 if device == "cpu" else 16)
+    batch = min(setup.batch, 4 if device == "cpu" else 8)
     pictures = torch.rand(batch, 3, setup.size_px, setup.size_px, device=device)
     sample = first.stages[0].pools[0].frames[0].image
     exam_sample = first.exam.frames[0].image if first.exam else sample
@@ -46,6 +46,7 @@ def estimate_s(runs: Sequence[Run], devices: Sequence[str]) -> float:
         times * len(each.frames) for times, each in ((1, first.exam), (VALIDATIONS, first.validation)) if each
     )
     scoring_s = frames * _timed_s(lambda: detector.detect_in(read_rgb(exam_sample)))
+    torch.cuda.empty_cache()
     run_s = sum(run.steps_left() for run in left) / len(left) * step_s + scoring_s
     return run_s * math.ceil(len(left) / len(devices))
 

@@ -194,6 +194,15 @@ def _warnings(experiment: Experiment, material: Material, steps: int) -> list[st
             f"{MIN_STEPS} and {MIN_REAL_PASSES}), and that flatters renders. Raise 'steps'."
         )
     exam = material.exam
+    shared = (
+        {frame.drive for frame in material.real} & {frame.drive for frame in exam.frames} - {""}
+        if exam
+        else set()
+    )
+    if shared:
+        notes.append(
+            f"The exam shares drives with training, such as '{min(shared)}'; other roads will score lower."
+        )
     if exam is None or not exam.card.real:
         notes.append(
             "There is no real exam. Name one under 'exam', or score the weights with `signstage eval`."

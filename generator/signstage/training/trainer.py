@@ -97,6 +97,15 @@ class StageTrainer(DetectionTrainer):
         super().__init__(overrides=overrides)
         torch.set_num_threads(threads)  # Ultralytics sets its own count
 
+    def train(self) -> None:
+        try:
+            super().train()
+        except torch.cuda.OutOfMemoryError:
+            raise SignstageError(
+                f"out of memory at batch {self.setup.batch}; lower 'batch' in the experiment, "
+                "for all arms alike"
+            ) from None
+
     def get_dataset(self) -> dict[str, Any]:
         """No data.yaml reaches Ultralytics, which would run its `download` key."""
         names = dict(enumerate(self.setup.names))
@@ -118,10 +127,7 @@ class StageTrainer(DetectionTrainer):
         if (
             batch_size != self.setup.batch
         ):  # Ultralytics has halved it, and this arm would differ from the rest
-            raise SignstageError(
-                f"out of memory at batch {self.setup.batch}; lower 'batch' in the experiment, "
-                "for all arms alike"
-            )
+            raise torch.cuda.OutOfMemoryError
         dataset = StageDataset(self.stage, self.setup.names, self.save_dir, self.args)
         loaders = self.loaders if self.device.type == "cuda" else 0
         return InfiniteDataLoader(

@@ -45,7 +45,9 @@ def _gtsdb(path: Path, rows: list[Row]) -> Annotations:
         if len(cells) != 6:
             raise InputError(f"{place}: {len(cells)} values; write name;left;top;right;bottom;class")
         what = ("left", "top", "right", "bottom", "class")
-        left, top, right, bottom, index = (number(*pair, place) for pair in zip(cells[1:], what, strict=True))
+        left, top, right, bottom, index = (
+            _pixels(*pair, place) for pair in zip(cells[1:], what, strict=True)
+        )
         if not (index.is_integer() and 0 <= index < len(GTSDB_CLASSES)):
             raise InputError(f"{place}: GTSDB's classes are 0 to {len(GTSDB_CLASSES) - 1}, not {index:g}")
         box = Box(
@@ -69,10 +71,16 @@ def _rtsd(path: Path, header: list[str], rows: list[Row]) -> Annotations:
         file_name, name = cells[columns[0]], cells[columns[5]]
         if not file_name:
             raise InputError(f"{place}: the row names no picture; correct or remove it")
-        x, y, width, height = (number(cells[column], header[column], place) for column in columns[1:5])
+        x, y, width, height = (_pixels(cells[column], header[column], place) for column in columns[1:5])
         entries.setdefault(file_name, Entry(file_name)).add(Box(name, (x, y, x + width, y + height)), place)
     names = sorted({box.name for entry in entries.values() for box in entry.boxes})
     return Annotations("RTSD", path, names, list(entries.values()))
+
+
+def _pixels(cell: str, what: str, place: str) -> float:
+    if re.fullmatch(r"[1-9][.,]\d{3}", cell):
+        raise InputError(f"{place}: {what} '{cell}' may have a thousands separator; write it without one")
+    return number(cell, what, place)
 
 
 def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[Row]:
