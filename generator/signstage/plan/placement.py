@@ -105,7 +105,7 @@ class Placer:
         elif mount == "arm":
             x_m = edge_m - side * rng.uniform(0.3, 3.5)
         else:
-            x_m = edge_m + side * (first.width_m / 2 + 0.1 + rng.exponential(1.1))
+            x_m = edge_m + side * (first.width_m / 2 + 0.4 + rng.exponential(1.2))
             lower_edge_m = (
                 rng.uniform(*first.sign.kind.lower_edge_m) + mounts.stack_height_m(sized) - first.height_m
             )

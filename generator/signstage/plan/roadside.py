@@ -13,6 +13,9 @@ DEPTHS_M = np.geomspace(4, 120, 24)
 CELL_M = 0.25
 ACROSS_M = np.arange(-20, 20 + CELL_M, CELL_M)
 NEAREST_SEEN_M, NEAREST_UNSEEN_M = 1.3, 2.3  # from our own path, for a foot that shows and one that does not
+OUTWARD_M = np.arange(0.5, 6, 0.5)
+CLEARANCE_M = 0.5
+MASK_BLUR_WIDTHS = 0.006  # how far an estimated edge strays, as a share of the frame
 UNSEEN = 255
 
 
@@ -26,9 +29,21 @@ class Roadside:
 
     def is_off_road(self, x_m: float, depth_m: float) -> bool:
         """Clear of the road that shows, and outside its edges where it is hidden."""
-        offsets = np.array([[0, 1], [-0.3, 1], [0.3, 1], [0, 0.93], [0, 1.07]])
-        regions = _regions_at(self.site, x_m + offsets[:, 0], depth_m * offsets[:, 1])
+        camera = self.site.camera
+        blur_px = MASK_BLUR_WIDTHS * camera.width_px
+        across_m = max(CLEARANCE_M, 2 * blur_px * depth_m / camera.focal_px)
+        nearer = 1 / (1 + blur_px * depth_m / (camera.focal_px * camera.height_m))  # that many rows lower
+        scales = np.array([1, 1, 1, nearer, 2 - nearer])
+        regions = _regions_at(
+            self.site, (x_m + across_m * np.array([0, -1, 1, 0, 0])) * scales, depth_m * scales
+        )
         if (regions == Region.ROAD).any():
+            return False
+        # Road further out, or a vehicle standing close by, says that the mask has missed some carriageway.
+        outward = _regions_at(self.site, x_m + np.sign(x_m) * OUTWARD_M, np.full(len(OUTWARD_M), depth_m))
+        if (outward == Region.ROAD).any() or (
+            regions[0] != Region.VEHICLE and Region.VEHICLE in (*regions, *outward[:4])
+        ):
             return False
         shows = self.site.plate.regions is not None and (regions == Region.OTHER).all()
         return (

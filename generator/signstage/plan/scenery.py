@@ -17,6 +17,7 @@ NEAREST_M = 2.5
 WIDTH_TOLERANCE = 0.04  # so that a fixed width can be met
 SHORTEST_SIDE_PX = 3.0
 CLEARANCE_M = 1.0  # between the depths of things that overlap in the picture
+DOUBTFUL_DEPTH_RATIO = 1.6  # a vehicle that seems only this much further off may well be the nearer
 UNHIDDEN_SHARE = 0.97
 
 
@@ -90,7 +91,13 @@ class Scenery:
         if item.part.sign is None:
             return True
         rect = self.view.on_plate(shapely.box(*solid.box_xyxy) & self.view.frame)
-        return rect.area > 0 and not (site.regions[rect.slices] == Region.OVERLAY).any()
+        regions, depth_m = site.regions[rect.slices], solid.matrix[1, 3]
+        if not rect.area or (regions == Region.OVERLAY).any():
+            return False
+        if not (vehicles := regions == Region.VEHICLE).any():
+            return True
+        vehicles_m = site.occluder_depth_m(rect)[vehicles]
+        return not ((vehicles_m > depth_m) & (vehicles_m < DOUBTFUL_DEPTH_RATIO * depth_m)).any()
 
     def _can_be_read(self, item: Placed) -> bool:
         assert item.part.sign is not None
