@@ -90,7 +90,9 @@ class Bench:
                 subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]
             )
             print(
-                f"BlenderProc {' '.join(flags)} {peer_s:.2f} s: windowed {peer_s / ours_s:.1f}x, full {peer_s / full_s:.2f}x"
+                "BlenderProc",
+                *flags,
+                f"{peer_s:.2f} s: windowed {peer_s / ours_s:.1f}x, full {peer_s / full_s:.2f}x",
             )
         return None
 
@@ -130,21 +132,17 @@ class Bench:
     def conditions(self):
         plates = {"plates": [str(self.options.library)], "width": 1408} if self.options.library else {}
         clear_s = self.frame_s(20, conditions={"clear": {}}, **plates)
-        print(
-            f"default recipe, clear: {clear_s:.3f} s a frame; the mixture {self.frame_s(20, **plates) / clear_s:.2f}x"
-        )
+        print(f"clear {clear_s:.3f} s a frame; the mixture {self.frame_s(20, **plates) / clear_s:.2f}x")
         for name, condition in list(DEFAULT_CONDITIONS.items())[1:]:
-            print(
-                f"{name} {self.frame_s(6, conditions={name: condition.model_dump()}, **plates) / clear_s:.2f}x"
-            )
+            frame_s = self.frame_s(6, conditions={name: condition.model_dump()}, **plates)
+            print(f"{name} {frame_s / clear_s:.2f}x")
 
     def sizes(self):
         base_s = self.frame_s(10, **PEERS_JOB)
         for width, count in ((1280, 1), (1280, 20), (1920, 3), (3840, 3), (3840, 20)):
             signs = {"per_frame": count, "width_px": [width / 64, width / 18], "distractors": 0}
-            print(
-                f"{width} px, {count} signs: {self.frame_s(3, width=width, **PEERS_JOB | {'signs': signs}) / base_s:.1f}x the peer's job"
-            )
+            frame_s = self.frame_s(3, width=width, **PEERS_JOB | {"signs": signs})
+            print(f"{width} px, {count} signs: {frame_s / base_s:.1f}x the peer's job")
 
     def weather(self):
         os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # or it asks the network for news
@@ -174,9 +172,8 @@ class Bench:
             time.sleep(1)
         times_s, memory = self.finish_times_s(recipe), np.array(memory)
         first, last = (np.interp(times_s[index], memory[:, 0], memory[:, 1]) for index in (999, -100))
-        print(
-            f"last thousand against first: time {np.ptp(times_s[-1000:]) / np.ptp(times_s[:1000]):.2f}x, memory {last / first:.2f}x"
-        )
+        slowing = np.ptp(times_s[-1000:]) / np.ptp(times_s[:1000])
+        print(f"last thousand against first: time {slowing:.2f}x, memory {last / first:.2f}x")
         print(f"largest worker {memory[:, 2].max() / 1e9:.2f} GB")
 
 

@@ -29,7 +29,7 @@ def sign_mask(face):
 
 
 def coverages(plan, crew, occlude_in_cycles):
-    """Each labelled sign's coverage of the written frame: three at a time, as red, green and blue under white."""
+    """Each labelled sign's coverage of the written frame: three at a time, as red, green and blue."""
     labelled = [index for index, item in enumerate(plan.placed) if item.visible is not None]
     signs = [index for index, item in enumerate(plan.placed) if item.part.sign]
     site, windows = plan.view.site, body_windows(plan)[-len(signs) :]
@@ -68,9 +68,7 @@ def box_errors_px(project, crew, signs, occlude_in_cycles=False):
             labels.append(label)
     errors = np.array(errors)
     cut = sum(label.visible_share < 0.97 for label in labels)
-    print(
-        f"{len(errors)} signs, {cut} partly hidden: {(errors <= 1).mean():.1%} within 1 px, worst {errors.max():.2f}"
-    )
+    print(f"{len(errors)} signs, {cut} partly hidden: {(errors <= 1).mean():.1%} within 1 px", errors.max())
     return errors, labels
 
 

@@ -16,7 +16,8 @@ from signstage.plan.project import BUILT_IN_PLATES
 from signstage.run.crew import Crew
 
 ENTRY = Path(__file__).parents[2] / "render.py"
-SMALL = "frames: 6\noutput: {long_side_px: 320}\nsigns: {per_frame: [1, 3], width_px: [12, 40]}\nrender: {samples: 2}\n"
+SMALL = "frames: 6\noutput: {long_side_px: 320}\nsigns: {per_frame: [1, 3], width_px: [12, 40]}\n"
+SMALL += "render: {samples: 2}\n"
 needs_blender = pytest.mark.skipif(not shutil.which("blender"), reason="no `blender` executable on the PATH")
 
 
@@ -198,7 +199,8 @@ def test_a_recipe_with_no_signs_puts_weather_on_frames_with_masks(signstage, tmp
     (real / "labels/a.txt").write_text("0 0.2 0.8 0.1 0.2\n1 0.5 0.49 0.012 0.022\n")
     (real / "data.yaml").write_text("train: images\nnames: [near, far]")
     (tmp_path / "r.yaml").write_text(
-        "frames: 1\nplates: real\nanalyse_plates: no\nsigns: {per_frame: 0}\nconditions: {fog: {visibility_m: 30}}"
+        "frames: 1\nplates: real\nanalyse_plates: no\nsigns: {per_frame: 0}\n"
+        "conditions: {fog: {visibility_m: 30}}"
     )
     done = signstage("render", tmp_path / "r.yaml")
     assert done.returncode == 0, done.stderr
@@ -217,7 +219,8 @@ def test_preview_draws_a_frame_of_a_set_and_saves_its_scene(rendered, signstage,
         cv2.imread(str(tmp_path / "a.png")),
     )
     assert np.median(cv2.absdiff(written, drawn)) <= 3
-    opening = "import bpy, os, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); os._exit(sum(bool(i.packed_file) for i in bpy.data.images))"
+    opening = "import bpy, os, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); "
+    opening += "os._exit(sum(bool(i.packed_file) for i in bpy.data.images))"
     assert (
         subprocess.run([sys.executable, "-c", opening, tmp_path / "a.blend"], capture_output=True).returncode
         >= 2

@@ -22,7 +22,8 @@ from signstage.run import crew as crew_module
 from signstage.run.blender import Blender, BlenderError
 from signstage.run.render import render_set
 
-RECIPE = "output: {long_side_px: 256}\nsigns: {per_frame: 2, width_px: [10, 30], distractors: 0}\nrender: {samples: 2}\n"
+RECIPE = "output: {long_side_px: 256}\nsigns: {per_frame: 2, width_px: [10, 30], distractors: 0}\n"
+RECIPE += "render: {samples: 2}\n"
 
 
 def contents(root):

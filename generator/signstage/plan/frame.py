@@ -12,6 +12,7 @@ from signstage.optics.sensor import Look
 from signstage.optics.sheeting import retro_lobes
 from signstage.plan import cast, schedule
 from signstage.plan.camera import plan_camera
+from signstage.plan.daylight import read_ambience
 from signstage.plan.draws import Rng, pick, sometimes, stage_rng
 from signstage.plan.legibility import Legibility, within_exposure
 from signstage.plan.placement import Placer
@@ -24,6 +25,7 @@ from signstage.plates.library import PlateRef, load_plate
 from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
+OTHER_SKIES = 3
 DECOYS = (1, 4)
 PROP_SHARE = 0.5  # of frames
 
@@ -50,13 +52,8 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     def rng(stage: str) -> Rng:
         return stage_rng(recipe.seed, number, stage)
 
-    condition, ref = schedule.condition_and_plate(project, number)
-    lens_rng = rng("lens")
-    aperture_m, focus_m = (
-        sometimes(lens_rng, *recipe.camera.aperture_mm) / 1000,
-        lens_rng.uniform(*recipe.camera.focus_m),
-    )
-    site = survey(load_plate(ref, recipe.output.long_side_px), aperture_m, focus_m)
+    condition, scheduled = schedule.condition_and_plate(project, number)
+    ref, site = _choose_site(project, condition, scheduled, rng("site"))
     kerb_side = 1 if recipe.signs.traffic == "right" else -1
     roadside = find_roadside(site, kerb_side, rng("road"))
     weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
@@ -114,6 +111,25 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         finish,
         look,
     )
+
+
+def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> tuple[PlateRef, Site]:
+    """Filmed sunshine cannot be taken out, so a scene in rain or fog looks at a few plates for a grey sky."""
+    recipe, condition = project.recipe, project.recipe.conditions[name]
+    aperture_m, focus_m = (
+        sometimes(rng, *recipe.camera.aperture_mm) / 1000,
+        rng.uniform(*recipe.camera.focus_m),
+    )
+    sunless = condition.rain_mm_h or (condition.visibility_m and condition.air == "fog")
+    others = OTHER_SKIES if sunless and recipe.signs.per_frame[1] and not scheduled.night else 0
+    seen = []
+    for ref in (scheduled, *(pick(rng, project.plates_for[name]) for _ in range(others))):
+        site = survey(load_plate(ref, recipe.output.long_side_px), aperture_m, focus_m)
+        sunny_chance = read_ambience(site).sunny_chance if others else 0
+        if sunny_chance < 0.5:
+            return ref, site
+        seen.append((sunny_chance, ref, site))
+    return min(seen, key=lambda entry: entry[0])[1:]
 
 
 def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:

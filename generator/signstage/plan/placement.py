@@ -53,13 +53,14 @@ class Placer:
                 # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
                 width_px = min(log_uniform(rng, low_px, high_px) for _ in range(1 + (signs[0].label is None)))
                 mount = by_weight(signs[0].kind.mounts, rng.random())
+            hiding = may_be_hidden or attempt > attempts // 2  # a crowded street leaves no other place
             size_rank = rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
             sized = [Sized(sign, _of_rank(sign.face.widths_m, size_rank)) for sign in signs]
             turn = self._turn()
             filmed = pick(rng, self.uncovered) if covers and attempt < 3 else None
             spot = self._over(filmed, sized) if filmed else self._by_the_road(mount, width_px, sized, turn)
-            parts = self._build(spot, sized, turn) if spot and self._is_open(spot, sized) else None
-            if parts and self.scenery.add(parts, may_be_hidden or attempt > attempts // 2):
+            parts = self._build(spot, sized, turn, hiding) if spot and self._is_open(spot, sized) else None
+            if parts and self.scenery.add(parts, hiding):
                 if filmed:
                     self.uncovered.remove(filmed)
                 return True
@@ -72,7 +73,9 @@ class Placer:
             x_m = self.roadside.edge_m(side, depth_m) + side * rng.uniform(0.8, 4)
             standing = pose((x_m, depth_m, 0), self._turn()[0])
             parts = [part.moved(standing) for part in mounts.modelled(model, [], side, rng).parts]
-            if self.roadside.is_off_road(x_m, depth_m) and self.scenery.add(parts, may_be_hidden=True):
+            if self.roadside.is_off_road(x_m, depth_m, behind_vehicles=True) and self.scenery.add(
+                parts, may_be_hidden=True
+            ):
                 return True
         return False
 
@@ -148,7 +151,7 @@ class Placer:
         return pixel.area > 0 and bool((view.site.occluder_depth_m(pixel) > spot.depth_m).all())
 
     def _build(
-        self, spot: Spot, sized: Sequence[Sized], turn: tuple[float, float, float]
+        self, spot: Spot, sized: Sequence[Sized], turn: tuple[float, float, float], hiding: bool
     ) -> list[Part] | None:
         rng, (yaw, lean, roll) = self.rng, turn
         left_m, right_m = (
@@ -184,7 +187,9 @@ class Placer:
         feet = (
             (spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in mount.feet_x_m
         )
-        if not all(depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m) for x_m, depth_m in feet):
+        if not all(
+            depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m, hiding) for x_m, depth_m in feet
+        ):
             return None
         standing = pose((spot.x_m, spot.depth_m, 0), yaw, lean, roll)
         return [part.moved(standing) for part in mount.parts]

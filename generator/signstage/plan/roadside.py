@@ -15,7 +15,7 @@ ACROSS_M = np.arange(-20, 20 + CELL_M, CELL_M)
 NEAREST_SEEN_M, NEAREST_UNSEEN_M = 1.3, 2.3  # from our own path, for a foot that shows and one that does not
 OUTWARD_M = np.arange(0.5, 6, 0.5)
 CLEARANCE_M = 0.5
-MASK_BLUR_WIDTHS = 0.006  # how far an estimated edge strays, as a share of the frame
+MASK_BLUR_WIDTHS = 0.009  # how far an estimated edge strays, as a share of the frame
 UNSEEN = 255
 
 
@@ -27,7 +27,7 @@ class Roadside:
     def edge_m(self, side: int, depth_m: float) -> float:
         return float(np.interp(depth_m, DEPTHS_M, self.edges_m[side]))
 
-    def is_off_road(self, x_m: float, depth_m: float) -> bool:
+    def is_off_road(self, x_m: float, depth_m: float, behind_vehicles: bool) -> bool:
         """Clear of the road that shows, and outside its edges where it is hidden."""
         camera = self.site.camera
         blur_px = MASK_BLUR_WIDTHS * camera.width_px
@@ -41,9 +41,8 @@ class Roadside:
             return False
         # Road further out, or a vehicle standing close by, says that the mask has missed some carriageway.
         outward = _regions_at(self.site, x_m + np.sign(x_m) * OUTWARD_M, np.full(len(OUTWARD_M), depth_m))
-        if (outward == Region.ROAD).any() or (
-            regions[0] != Region.VEHICLE and Region.VEHICLE in (*regions, *outward[:4])
-        ):
+        may_hide = behind_vehicles and regions[0] == Region.VEHICLE
+        if (outward == Region.ROAD).any() or (not may_hide and Region.VEHICLE in (*regions, *outward[:5])):
             return False
         shows = self.site.plate.regions is not None and (regions == Region.OTHER).all()
         return (

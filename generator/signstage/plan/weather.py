@@ -18,7 +18,7 @@ from signstage.recipe import Condition
 from signstage_blender.shot import Air, Light, Relight, Water
 
 SUN_PATH_M = 150.0  # through the layer of fog
-SPRAY_PER_M = 0.0005  # for each square root of mm/h; a fit by eye, since drops alone veil almost nothing
+SPRAY_PER_M = 0.0003  # for each square root of mm/h; a fit by eye, since drops alone veil almost nothing
 DUST_COLOUR = np.array([1.0, 0.78, 0.53])
 
 
@@ -60,7 +60,7 @@ def plan_weather(condition: Condition, roadside: Roadside, kerb_side: int, rng: 
     if dark:
         lit = darkness(condition, ambience, roadside, kerb_side, light_rng)
         # A plate filmed at night has its own noise.
-        gain_factor = 1.0 if site.plate.meta.night else 1.5 if condition.light == "dusk" else 3.0
+        gain_factor = 1.0 if site.plate.meta.night else 1.5 if condition.light == "dusk" else 2.0
         weather = Weather(
             lit.light, relight=lit.relight, dark=True, gain_factor=gain_factor, glares=lit.glares
         )
