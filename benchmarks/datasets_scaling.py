@@ -18,6 +18,7 @@ import numpy as np
 from signstage.pictures import encode
 
 CLASSES, DETECTIONS_A_FRAME, FRAMES_A_DRIVE = 43, 10, 50
+BASE_FRAMES = 1000  # its cost, mostly start-up, is taken off the others
 
 
 def write_source(folder: Path, frames: int) -> None:
@@ -70,12 +71,12 @@ def costs(frames: int) -> dict[str, tuple[float, float]]:
 
 if __name__ == "__main__":
     small, large = map(int, sys.argv[1:] or (10_000, 100_000))
-    start_up, few, many = costs(1000), costs(small), costs(large)
+    start_up, few, many = costs(BASE_FRAMES), costs(small), costs(large)
     for step in few:
         ratios = [
             (many[step][i] - start_up[step][i])
-            / (large - 1000)
-            / ((few[step][i] - start_up[step][i]) / (small - 1000))
+            / (large - BASE_FRAMES)
+            / ((few[step][i] - start_up[step][i]) / (small - BASE_FRAMES))
             for i in (0, 1)
         ]
         print(

@@ -94,9 +94,12 @@ def test_the_exam_and_the_time_are_shown_before_training(done):
     assert "Time on cpu: about" in done.killed.stdout
 
 
-def test_the_users_files_are_not_changed_or_run_and_nothing_calls_out(done):
+def test_the_users_files_are_not_changed_or_run(done):
     assert done.files_unchanged
     assert not (Path(os.environ["SIGNSTAGE_CACHE"]) / "ran").exists()
+
+
+def test_nothing_calls_out(done):
     assert "NETWORK" not in done.killed.stderr
 
 

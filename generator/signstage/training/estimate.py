@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from ultralytics.models.yolo.detect import DetectionTrainer
 
 from signstage.exam.history import History
 from signstage.pictures import read_rgb
@@ -15,7 +16,7 @@ from signstage.training.run import Run
 from signstage.training.trainer import VALIDATIONS
 
 _AUGMENT_S_A_MEGAPIXEL = 0.04  # mosaic, warp and colour, on one core
-_LOSS_AND_OPTIMIZER = 1.2  # times the forward and backward passes
+_WITH_LOSS = 1.2  # times the forward and backward passes
 
 
 def estimate_s(runs: Sequence[Run], devices: Sequence[str]) -> float:
@@ -36,7 +37,9 @@ def estimate_s(runs: Sequence[Run], devices: Sequence[str]) -> float:
         total.backward()
         total.item()  # waits for a GPU
 
-    computing_s = _timed_s(step) * setup.batch / batch * _LOSS_AND_OPTIMIZER
+    computing_s = _timed_s(step) * setup.batch / batch * _WITH_LOSS
+    if setup.optimizer == "MuSGD":  # on a CPU without bfloat16, its step outweighs all the rest
+        computing_s += _timed_s(DetectionTrainer.build_optimizer(None, model, "MuSGD", 0.0).step)
     loading_s = setup.batch * (
         _timed_s(lambda: read_rgb(sample)) + _AUGMENT_S_A_MEGAPIXEL * setup.size_px**2 / 1e6
     )

@@ -124,9 +124,7 @@ class StageTrainer(DetectionTrainer):
     def get_dataloader(self, dataset_path: str, batch_size: int, rank: int, mode: str) -> Any:
         if mode != "train":
             return self.train_loader  # never read: `validate` scores as the exam does
-        if (
-            batch_size != self.setup.batch
-        ):  # Ultralytics has halved it, and this arm would differ from the rest
+        if batch_size != self.setup.batch:  # Ultralytics has halved it, for this arm alone
             raise torch.cuda.OutOfMemoryError
         dataset = StageDataset(self.stage, self.setup.names, self.save_dir, self.args)
         loaders = self.loaders if self.device.type == "cuda" else 0
