@@ -12,8 +12,15 @@ from . import air as fog
 from .data import new_object
 from .nodes import Graph, put
 
+MOST_LAMPS = 4
+
 
 class Lighting:
+    """Lights come first in the scene and never leave it: spare ones are dark.
+
+    Otherwise Cycles would list them in an order that depends on earlier frames, and so would the noise.
+    """
+
     def __init__(self) -> None:
         self._world = bpy.context.scene.world = bpy.data.worlds.new("Sky")
         self._world.cycles.sampling_method = "NONE"  # an even sky is found without noise by diffuse rays
@@ -22,7 +29,7 @@ class Lighting:
         self._sun = new_object("Sun", bpy.data.lights.new("Sun", "SUN"))
         self._sun.data.cycles.use_multiple_importance_sampling = False
         self._sun.rotation_mode = "QUATERNION"
-        self._lamps: list[_Lamp] = []
+        self._lamps = [_Lamp() for _ in range(MOST_LAMPS)]
         self._air: Air | None = None
         self._build_world(None)
 
@@ -32,11 +39,9 @@ class Lighting:
         _set_colour(self._sun.data, light.sun)
         self._sun.data.angle = light.sun_angle_rad
         self._sun.rotation_quaternion = Vector(light.toward_sun).to_track_quat("Z", "Y")
-        self._lamps += [_Lamp() for _ in light.lamps[len(self._lamps) :]]
-        # Spare lights are dark, not hidden. Cycles would list them again in another order, and the
-        # noise of a frame would then depend on the frames before it.
         for pooled, lamp in zip_longest(self._lamps, light.lamps):
-            pooled.show(lamp or Lamp(BLACK, BLACK), images)
+            if lamp or pooled.object.data.energy:
+                pooled.show(lamp or Lamp(BLACK, BLACK), images)
 
     def set_air(self, air: Air | None) -> None:
         if air != self._air:

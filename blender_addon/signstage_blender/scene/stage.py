@@ -22,8 +22,8 @@ class Stage:
             bpy.data.objects.remove(made)
         _configure_cycles()
         self._images: dict[str, Any] = {}
-        self._bodies, self._ground = Bodies(), Ground()
         self._lighting, self._lens = Lighting(), Lens()
+        self._bodies, self._ground = Bodies(), Ground()
 
     def place(self, job: Job) -> None:
         self._shot = job.shot
