@@ -80,6 +80,7 @@ def _configure_cycles() -> None:
         pixel_filter_type="BOX",  # the plate's own blur is added later
         sampling_pattern="TABULATED_SOBOL",
         max_bounces=1,
+        min_light_bounces=2,  # in a world volume, Russian roulette loses the light of the paths that it ends
         diffuse_bounces=0,
         volume_bounces=0,
         blur_glossy=0.0,

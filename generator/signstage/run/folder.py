@@ -137,7 +137,7 @@ class SetFolder:
         return {"recipe": project.recipe.model_dump(mode="json"), "inputs": inputs}
 
     def _copy_val(self) -> None:
-        """A copy keeps the set whole wherever it is moved, and gives the real frames this set's class numbers."""
+        """A copy moves with the set, and can be given its class numbers."""
         assert self.project.recipe.val is not None
         real, names, known = (
             open_set(self.project.recipe.val),
