@@ -2,4 +2,5 @@
 # plates: [../footage]
 out: ../out/night
 conditions:
-  night: {share: 3, light: night}n  wet-night: {share: 1, light: night, rain_mm_h: [0, 10]}
+  night: {share: 3, light: night}
+  wet-night: {share: 1, light: night, rain_mm_h: [0, 10]}

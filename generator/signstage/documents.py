@@ -8,10 +8,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from signstage.errors import InputError, suggestion
@@ -40,6 +49,13 @@ class Settings(BaseModel):
                 context = {"key": key, "fix": suggestion(str(key), known)}
                 raise PydanticCustomError("unknown_key", "unknown key '{key}'; {fix}", context)
         return {key: value for key, value in data.items() if value is not None}  # an empty key is its default
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[info.field_name or ""].annotation
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        return next((choice for choice in choices if str(choice).lower() == str(value).lower()), value)
 
 
 def _as_pair(value: Any) -> Any:
@@ -140,9 +156,9 @@ def _parse(content: bytes, path: Path) -> Document:
         root = yaml.compose(content, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        fix = (
-            "use spaces, not tabs" if "'\\t'" in str(error.problem) else "check indents, brackets and quotes"
-        )
+        fix = "use plain spaces, not tabs or no-break spaces"
+        if not re.search(b"\t|\xc2\xa0", content):
+            fix = "check indents, brackets and quotes"
         raise InputError(f"{path}:{line}: not YAML ({error.problem}); {fix}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None

@@ -197,7 +197,7 @@ class Recipe(Settings):
         if not isinstance(camera, str | dict):
             return camera
         changes = {"preset": camera} if isinstance(camera, str) else dict(camera)
-        preset = str(changes.pop("preset", "varied"))
+        preset = str(changes.pop("preset", "varied")).lower()
         if preset not in CAMERAS:
             raise ValueError(
                 f"unknown camera '{preset}'; use {' or '.join(CAMERAS)}, or a mapping of settings"

@@ -48,7 +48,7 @@ class Warp:
         moved = points.astype(float)
         for _ in range(60):
             miss = points - self.source_of(moved)
-            moved += 0.8 * miss
-            if np.abs(miss).max(initial=0) < 0.005:
+            moved += 0.9 * miss
+            if np.abs(miss).max(initial=0) < 0.02:
                 break
         return moved

@@ -79,8 +79,11 @@ def _beam(
     return Part(shape, placed @ np.diag([girth_m, girth_m, math.hypot(dx, dz), 1]), colour)
 
 
-def _paint(rng: Rng) -> Rgb:
-    red, green, blue = np.multiply(by_weight(PAINTS, rng.random()), log_uniform(rng, 0.6, 1.3)).tolist()
+def _paint(signs: Sequence[Sized], rng: Rng) -> Rgb:
+    """A mount stands in the same shade as its signs."""
+    red, green, blue = np.multiply(
+        by_weight(PAINTS, rng.random()), log_uniform(rng, 0.6, 1.3) * signs[0].sign.shade
+    ).tolist()
     return red, green, blue
 
 
@@ -124,7 +127,7 @@ def stacked(signs: Sequence[Sized], lower_edge_m: float, holder_m: float, rng: R
 
 
 def pole(signs: Sequence[Sized], lower_edge_m: float, rng: Rng) -> Mount:
-    top_m, colour = lower_edge_m + stack_height_m(signs), _paint(rng)
+    top_m, colour = lower_edge_m + stack_height_m(signs), _paint(signs, rng)
     girth_m, shape = rng.uniform(0.055, 0.085), meshes.tube() if rng.random() < 0.85 else meshes.bar()
     end_m = top_m - rng.uniform(-0.05, 0.3) * signs[0].height_m
     if rng.random() < 0.12:  # on a lamp post
@@ -152,7 +155,7 @@ def _in_a_row(signs: Sequence[Sized], toward: int, middle_m: float, pitch_m: flo
 
 def arm(signs: Sequence[Sized], lower_edge_m: float, foot_x_m: float, rng: Rng) -> Mount:
     """The first sign is at x = 0, at the tip; the others follow toward the mast."""
-    colour, middle_m = _paint(rng), lower_edge_m + signs[0].height_m / 2
+    colour, middle_m = _paint(signs, rng), lower_edge_m + signs[0].height_m / 2
     parts = _in_a_row(signs, 1 if foot_x_m > 0 else -1, middle_m, 0, rng)
     parts.append(
         _beam(meshes.tube(), (0, middle_m), (foot_x_m, middle_m), 0, rng.uniform(0.07, 0.13), colour)
@@ -172,7 +175,7 @@ def arm(signs: Sequence[Sized], lower_edge_m: float, foot_x_m: float, rng: Rng) 
 
 def gantry(signs: Sequence[Sized], lower_edge_m: float, feet_x_m: tuple[float, float], rng: Rng) -> Mount:
     """The first sign is at x = 0; the others follow toward the further leg."""
-    colour, middle_m = _paint(rng), lower_edge_m + signs[0].height_m / 2
+    colour, middle_m = _paint(signs, rng), lower_edge_m + signs[0].height_m / 2
     left_m, right_m = feet_x_m
     pitch_m = min(3.5, max(-left_m, right_m) / len(signs))
     parts = _in_a_row(signs, 1 if right_m > -left_m else -1, middle_m, pitch_m, rng)

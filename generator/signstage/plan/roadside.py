@@ -72,6 +72,8 @@ def find_roadside(site: Site, kerb_side: int, rng: Rng) -> Roadside:
         kerb_side: np.full(len(DEPTHS_M), kerb_side * rng.uniform(1.6, 3.0)),
         -kerb_side: np.full(len(DEPTHS_M), -kerb_side * rng.uniform(2.0, 5.5)),
     }
+    if site.plate.regions is None:
+        return Roadside(site, edges_m)
     across_m, depths_m = np.meshgrid(ACROSS_M, DEPTHS_M)
     plan_view = _regions_at(site, across_m.ravel(), depths_m.ravel()).reshape(across_m.shape)
     for side in (-1, 1):
