@@ -9,7 +9,7 @@ of their published labels.
 import pickle
 import sys
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 import cv2
@@ -37,13 +37,11 @@ Weights = dict[str, Array]
 def training_views(real: Path, work: Path) -> Iterator[tuple[str, View]]:
     pictures = outlined(real)
     yield from pictures.items()
-    for number, name in enumerate(list(pictures) * len(SIGNS_BY_ROUND)):
-        path = work / f"view{number}.pickle"
+    for (round_, signs), (number, name) in product(enumerate(SIGNS_BY_ROUND), enumerate(pictures)):
+        path = work / f"view-{number}-{round_}.pickle"
         if not path.exists():
-            signs = SIGNS_BY_ROUND[number // len(pictures)]
-            write_atomically(
-                path, pickle.dumps(varied(pictures[name], np.random.default_rng(number), *signs))
-            )
+            view = varied(pictures[name], np.random.default_rng([number, round_]), *signs)
+            write_atomically(path, pickle.dumps(view))
         yield name, pickle.loads(path.read_bytes())
 
 
@@ -71,7 +69,7 @@ def fit_scene(real: Path, work: Path) -> Weights:
         return torch.nn.functional.cross_entropy(logits, shares, label_smoothing=0.01) + 0.3 * off_horizon
 
     wanted = np.float16(np.concatenate(targets))
-    return fit_head("scene", np.concatenate(features), wanted, wanted.shape[1], loss, steps=4000, hidden=192)
+    return fit_head("scene", np.concatenate(features), wanted, wanted.shape[1], loss, steps=5000, hidden=192)
 
 
 def sign_views(real: Path, work: Path) -> Iterator[tuple[Array, Array, Array]]:

@@ -70,6 +70,8 @@ def varied(view: View, rng: np.random.Generator, signs: int, sign_scale: float) 
         view = _at_night(view, rng)
     elif rng.random() < 0.4:
         view = _under_clouds(view, rng)
+    if not view.night and rng.random() < 0.6:
+        view = _in_hard_sun(view, rng)
     if rng.random() < 0.2:
         view = _wetted(view, rng)
     if rng.random() < 0.55:
@@ -113,6 +115,17 @@ def _under_clouds(view: View, rng: np.random.Generator) -> View:
     clear = np.float32([0.15, 0.35, 0.8]) ** rng.uniform(0.3, 1.3)
     tint = (cover * 0.85 + (1 - cover) * clear) * rng.uniform(0.4, 1)
     return replace(view, rgb=view.rgb * (1 - sky + sky * tint))
+
+
+def _in_hard_sun(view: View, rng: np.random.Generator) -> View:
+    """Deep, ragged shadows across road and verge alike."""
+    shape = view.rgb.shape
+    leaves = sum(_noise(shape, (8 * n, 3 * n), rng) / n**0.8 for n in (1, 3, 9, 20))
+    side = np.linspace(-1, 1, shape[1], dtype=np.float32)[:, None] * rng.normal(0, 2)
+    ground = _soft((view.surfaces == Surface.ROAD) | (view.surfaces == Surface.VERGE))
+    shade = np.clip(5 * (leaves + side), 0, 1) * ground
+    dimmed = 1 - shade * (1 - np.float32([0.7, 0.85, 1.2]) * rng.uniform(0.06, 0.25))
+    return replace(view, rgb=np.float32(view.rgb * dimmed * rng.uniform(1, 2)))
 
 
 def _at_night(view: View, rng: np.random.Generator) -> View:
