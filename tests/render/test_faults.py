@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -32,7 +33,11 @@ def contents(root):
 
 def start(recipe, out, *options):
     command = [sys.executable, "-m", "signstage", "render", recipe, "--out", out, "--device", "cpu", *options]
-    return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    # A shell's background jobs ignore Ctrl-C, and would pass that on.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return psutil.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    )
 
 
 def wait_for_an_image(run, out):
