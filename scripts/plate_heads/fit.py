@@ -1,4 +1,4 @@
-"""Fit the heads in assets/models/plate_heads.npz. About 20 minutes on one core.
+"""Fit the heads in assets/models/plate_heads.npz. About half an hour on one core.
 
     python scripts/plate_heads/fit.py REAL_DATA WORK_FOLDER [HEAD...]
 
