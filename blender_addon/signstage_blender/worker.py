@@ -38,14 +38,19 @@ def run_job(stage: Stage, job: Job) -> list[str]:
     return paths
 
 
+def _leave() -> None:
+    """At once: the wheel's own shutdown can crash or hang."""
+    shutil.rmtree(SCRATCH, ignore_errors=True)
+    os._exit(0)
+
+
 def _listen(inbox: queue.Queue[Any]) -> None:
     """Leave as soon as the generator does, even in the middle of a render."""
     try:
         while True:
             inbox.put(pickle.load(sys.stdin.buffer))
     finally:
-        shutil.rmtree(SCRATCH, ignore_errors=True)
-        os._exit(0)
+        _leave()
 
 
 def serve() -> None:
@@ -73,4 +78,5 @@ def serve() -> None:
         reply("device", str(error))
     except Exception:
         reply("failed", traceback.format_exc())
-    os._exit(1)  # the scene may be half changed, and the wheel's own shutdown can crash
+    finally:
+        _leave()  # the scene may be half changed

@@ -103,6 +103,8 @@ class Document:
             if not equals:
                 raise InputError(f"--set {assignment}: write KEY=VALUE, such as frames=100")
             key = tuple(dotted.strip().split("."))
+            if key[0] == "classes":  # a class's name may hold dots
+                key = tuple(dotted.strip().split(".", 1))
             place = f"--set {assignment}"
             self.places = {k: v for k, v in self.places.items() if k[: len(key)] != key}
             section = self.data = self.data or {}

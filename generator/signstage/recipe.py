@@ -225,8 +225,15 @@ def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Do
         document = Document(path / "manifest.json", manifest["recipe"] | {"out": str(path.resolve())})
     else:
         document = read_document(path)
-    if isinstance(document.data, dict) and isinstance(document.data.get("camera"), str):
-        document.data["camera"] = {"preset": document.data["camera"]}  # so that --set camera.KEY keeps it
+    assignments = list(assignments)
+    _spell_out(
+        document,
+        {
+            text.partition("=")[0].strip().partition(".")[0]
+            for text in assignments
+            if "." in text.partition("=")[0]
+        },
+    )
     document.override(assignments)
     recipe = document.as_model(Recipe)
 
@@ -246,3 +253,18 @@ def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Do
         "val": recipe.val and located("val", recipe.val),
     }
     return recipe.model_copy(update=paths), document
+
+
+def _spell_out(document: Document, sections: set[str]) -> None:
+    """Turn short forms and defaults into mappings, so that `--set section.key` changes one key and keeps the rest."""
+    data = document.data = document.data or {}
+    if "camera" in sections and isinstance(data.get("camera"), str):
+        data["camera"] = {"preset": data["camera"]}
+    if "conditions" in sections and data.get("conditions") is None:
+        data["conditions"] = {name: condition.model_dump() for name, condition in DEFAULT_CONDITIONS.items()}
+    if "classes" in sections:
+        data["classes"] = document.as_model(Recipe).classes
+        if data["classes"] is None:
+            raise InputError(
+                "--set classes.NAME changes a weight among those that the recipe lists; use --set 'classes={NAME: 3}'"
+            )

@@ -186,6 +186,10 @@ def test_a_real_val_set_is_copied_under_this_sets_class_numbers(recipe, signstag
     assert signstage("render", recipe, "--out", tmp_path / "set", *changes).returncode == 0
     [frame] = open_set(tmp_path / "set").split("val")
     assert [(box.name, box.box_xyxy) for box in frame.boxes] == [("206", pytest.approx((72, 36, 88, 54)))]
+    (real / "labels/a.txt").write_text("1 0.4 0.5 0.1 0.2\n")
+    assert "different 'val'" in signstage("render", recipe, "--out", tmp_path / "set", *changes).stderr
+    (real / "data.yaml").write_text("train: images\nnames: [car, bus]")
+    assert "none of the classes" in signstage("render", recipe, "--out", tmp_path / "new", *changes).stderr
 
 
 def test_a_recipe_with_no_signs_puts_weather_on_frames_with_masks(signstage, tmp_path):

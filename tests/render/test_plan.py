@@ -221,3 +221,21 @@ def test_the_manual_has_every_key_and_the_shipped_recipes_open():
         path.stem: read_recipe(path)[0] for path in top.glob("recipes/*.yaml") if path.stem != "experiment"
     }
     assert recipes["mixture"].conditions == recipes["de"].conditions
+
+
+def test_setting_one_key_of_a_section_keeps_the_rest(tmp_path):
+    (tmp_path / "r.yaml").write_text("classes: [205, 274.2]")
+    recipe, _ = read_recipe(tmp_path / "r.yaml", ["conditions.fog.share=2", "classes.274.2=3"])
+    assert recipe.classes == {"205": 1, "274.2": 3}
+    assert recipe.conditions == DEFAULT_CONDITIONS | {
+        "fog": DEFAULT_CONDITIONS["fog"].model_copy(update={"share": 2})
+    }
+
+
+def test_a_repair_never_reaches_a_labelled_object(project, tmp_path):
+    library = library_with(
+        tmp_path,
+        filmed_signs=[[600, 100, 700, 200]],
+        labels=[{"name": "205", "box_xyxy": [700, 120, 724, 144]}],
+    )
+    assert plan_frame(project(plates=[library]), 0).repairs[0] == Rect(600, 100, 700, 200)

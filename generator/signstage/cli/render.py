@@ -69,9 +69,10 @@ def render(
 
     Example: signstage render recipes/de.yaml --set frames=500 --out out/trial
     """
-    from signstage.run.preview import contact_sheet
+    from signstage.run.preview import check_picture_name, contact_sheet
     from signstage.run.render import render_set
 
+    check_picture_name(sheet)
     part = _parse_shard(shard)
     root = render_set(
         _open(recipe, assignments, blender, out),

@@ -110,6 +110,12 @@ def _radius2(height: int, width: int) -> Array:
     return channels((xs**2 + ys**2) / (width**2 + height**2))
 
 
+def tone_curve(linear: Array, contrast: float) -> Array:
+    """sRGB from 0 to 1, bent into an S whose slope at the middle is `contrast`."""
+    tone = encode_srgb(linear)
+    return tone**contrast / (tone**contrast + (1 - tone) ** contrast)
+
+
 def noise_levels(gain: float) -> float:
     """The deviation of the noise, of 255. It is about the same in shadows and highlights."""
     return 255 * math.sqrt(gain / FULL_WELL_ELECTRONS) / 2
@@ -129,8 +135,7 @@ def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
     cv2.sqrt(cv2.max(root, 0, dst=root), dst=root)
     noise = grain(rng, *root.shape[:2]) if look.gain else root
     codes = cv2.addWeighted(root, 255, noise, noise_levels(look.gain), 0, dtype=cv2.CV_8U)
-    tone = encode_srgb((np.arange(256) / 255) ** 2 * (1 + floor) - floor)
-    curve = tone**look.contrast / (tone**look.contrast + (1 - tone) ** look.contrast)
+    curve = tone_curve((np.arange(256) / 255) ** 2 * (1 + floor) - floor, look.contrast)
     return cv2.LUT(codes, np.rint(255 * curve).astype(np.uint8), dst=codes)
 
 

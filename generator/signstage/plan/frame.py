@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -157,12 +158,20 @@ def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:
 def _repairs(site: Site, rng: Rng) -> tuple[Rect, ...]:
     """Every filmed sign, and some places that had none, so that a repair is no sign of a sign."""
     meta = site.plate.meta
-    holes = [Rect.around(box, 1 + 0.08 * (box[2] - box[0])) for box in meta.filmed_signs]
+
+    def is_clear(hole: Rect) -> bool:
+        return not any(Rect.around(label.box_xyxy, -1).within(hole).area for label in meta.labels)
+
+    holes = []
+    for box in meta.filmed_signs:  # with a margin, unless that would reach a labelled object
+        holes += islice(
+            filter(is_clear, (Rect.around(box, 1 + 0.08 * (box[2] - box[0])), Rect.around(box))), 1
+        )
     for hole in holes[: rng.integers(*DECOYS)]:
         reach_px = site.camera.width_px / 3
         x, y = np.array(hole[:2]) + rng.uniform(-1, 1, 2) * (reach_px, reach_px / 4)
         side_px = min(math.sqrt(hole.area), 48)
         decoy = Rect.around((x, y, x + side_px, y + side_px))
-        if not any(Rect.around(label.box_xyxy, 6).within(decoy).area for label in meta.labels):
+        if is_clear(Rect.around(decoy, 6)):
             holes.append(decoy)
     return tuple(hole.within(site.frame) for hole in holes if hole.within(site.frame).area)

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from signstage.optics.colour import as_rgb, encode_srgb, luminance
-from signstage.optics.sensor import Look, noise_levels
+from signstage.optics.colour import as_rgb, luminance
+from signstage.optics.sensor import Look, noise_levels, tone_curve
 from signstage.plan.weather import Weather
 from signstage_blender.shot import Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
-FAINTEST_LEVELS = 14  # of 255, between a sign's black and its white
+FAINTEST_LEVELS = 18  # of 255, between a sign's black and its white
 LEAST_SIGNAL_TO_NOISE = 4
 DIMMEST_WHITE, BRIGHTEST_WHITE = 0.03, 2.5  # as exposed; beyond these, print is lost in noise or glare
 
@@ -62,8 +62,8 @@ class Legibility:
             return True  # the light and the shade are already kept above DIMMEST_WHITE
         passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
         veil = (1 - passing) * float(luminance(np.array(air.airlight)))
-        black, white = 255 * encode_srgb(
-            _exposure(self.look) * np.array([veil, veil + passing * self._white * shade])
+        black, white = 255 * tone_curve(
+            _exposure(self.look) * np.array([veil, veil + passing * self._white * shade]), self.look.contrast
         )
         needed = max(FAINTEST_LEVELS, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain))
         return bool(passing >= FAINTEST_TRANSMITTANCE and white - black >= needed)

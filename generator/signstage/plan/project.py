@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from signstage.datasets import Frame, open_set
 from signstage.datasets.masks import LEGEND_FILE, legend_of
 from signstage.documents import Document, Key
 from signstage.errors import InputError, suggestion
@@ -12,6 +13,7 @@ from signstage.files import ASSETS
 from signstage.packs import Pack, SignClass, load_pack
 from signstage.plates.library import PlateRef
 from signstage.plates.sources import open_plates
+from signstage.progress import say
 from signstage.recipe import Condition, Recipe
 
 BUILT_IN_PLATES = ASSETS / "plates"
@@ -29,6 +31,7 @@ class Project:
     plates_for: dict[str, tuple[PlateRef, ...]]  # by condition
     mask_folders: dict[Path, Path]  # of segmentation masks, by a plate's image
     mask_names: tuple[str, ...]
+    val_frames: tuple[Frame, ...]  # real ones, with their boxes under the set's names
 
 
 def open_project(recipe: Recipe, document: Document | None = None, blender: Path | None = None) -> Project:
@@ -81,6 +84,8 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
     for name, condition in recipe.conditions.items():
         with blaming("conditions", name):
             plates_for[name] = suitable_plates(plates, name, condition) if condition.share else ()
+    with blaming("val"):
+        val_frames = _val_frames(recipe.val, names, known) if recipe.val else ()
     unselected = tuple(sign for name, sign in pack.classes.items() if name not in names)
     return Project(
         recipe,
@@ -93,6 +98,28 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
         plates_for,
         mask_folders,
         tuple(mask_names),
+        val_frames,
+    )
+
+
+def _val_frames(path: Path, names: tuple[str, ...], known: dict[str, str]) -> tuple[Frame, ...]:
+    real = open_set(path)
+    ours = {name: name if name in names else known.get(name.casefold()) for name in real.names}
+    strangers = [name for name in real.names if ours[name] not in names]
+    if len(strangers) == len(real.names):
+        raise InputError(
+            f"none of the classes of {path} ({', '.join(strangers[:5])}) is one of this set's; rename them with `signstage data import`"
+        )
+    if strangers:
+        say(f"{path}: these classes are not in the set, so their boxes are left out: {', '.join(strangers)}")
+    return tuple(
+        replace(
+            frame,
+            boxes=tuple(
+                replace(box, name=name) for box in frame.boxes if (name := ours[box.name]) and name in names
+            ),
+        )
+        for frame in real.split("val") or real.frames
     )
 
 

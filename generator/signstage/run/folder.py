@@ -1,29 +1,31 @@
 """A rendered set on disk. A frame exists once its image does, and its image is written last."""
 
 import json
+import math
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from signstage.datasets import open_set
 from signstage.datasets.masks import LEGEND_FILE, legend_text
 from signstage.datasets.writing import centre_and_size, write_data_yaml, yolo_row
 from signstage.errors import InputError
 from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
 from signstage.labels.view import Label
 from signstage.manifest import read_manifest, write_manifest
-from signstage.pictures import BoxXyxy, encode
+from signstage.pictures import BoxXyxy, encode, is_picture
+from signstage.plan.draws import stage_rng
 from signstage.plan.frame import FramePlan
-from signstage.plan.project import Project, known_names
+from signstage.plan.project import Project
 from signstage.run.frames import Frame
 
-VAL_EVERY = 20
+VAL_SHARE = 0.05
 LOCK = ".lock"
 LITTER = frozenset({LOCK, ".DS_Store", "lost+found"})
 # Where inputs and output live may change, and `frames` may grow. The inputs are pinned by content.
@@ -66,7 +68,7 @@ class SetFolder:
             self.check()
             old = read_manifest(self.root) or {}
             manifest = {**self._identity(), "credits": old.get("credits", [])}
-            manifest["recipe"]["frames"] = frames = max(
+            manifest["recipe"]["frames"] = max(
                 self.project.recipe.frames, old.get("recipe", {}).get("frames", 0)
             )
             manifest["versions"] = {"signstage": version("signstage"), "blender": blender_version}
@@ -75,10 +77,8 @@ class SetFolder:
                 write_atomically(
                     self.root / "masks" / LEGEND_FILE, legend_text(list(self.project.mask_names))
                 )
-            if self.project.recipe.val:
-                self._copy_val()
-            has_val = self.project.recipe.val is not None or frames > 1
-            write_data_yaml(self.root, self.project.names, ["train", "val"][: 1 + has_val])
+            self._copy_val()
+            self._describe()
 
     def missing(self, numbers: range) -> tuple[int, Iterator[int]]:
         """How many of these frames are still to be made, and which."""
@@ -92,7 +92,7 @@ class SetFolder:
     def write(self, frame: Frame) -> None:
         plan, recipe = frame.plan, self.project.recipe
         stem = f"{plan.number:06}"
-        split = "val" if recipe.val is None and plan.number % VAL_EVERY == 1 else "train"
+        split = self._split(plan)
         boxes = ((self.project.names.index(label.name), label.box_xyxy) for label in frame.labels)
         image = encode(frame.rgb, f".{recipe.output.format}", plan.look.jpeg_quality)
         write_atomically(self.root / "frames" / f"{stem}.json", _as_json(_record(plan, frame.labels)))
@@ -104,8 +104,10 @@ class SetFolder:
         write_atomically(self.root / "images" / split / f"{stem}.{recipe.output.format}", image)
         (self.root / "failed" / f"{stem}.json").unlink(missing_ok=True)
 
-    def sweep(self, before_s: float) -> None:
+    def finish(self, before_s: float) -> None:
         """Remove what killed runs left half written. A live run's files are newer than this one's start."""
+        with FileLock(self.root / LOCK):
+            self._describe()
         for path in self.root.rglob(f".*{PARTIAL_SUFFIX}"):
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < before_s:
@@ -125,6 +127,24 @@ class SetFolder:
                 manifest["credits"] = sorted([*manifest["credits"], entry], key=json.dumps)
                 write_manifest(self.root, manifest)
 
+    def _describe(self) -> None:
+        has_val = any(is_picture(path) for path in self.root.glob("images/val/*"))
+        write_data_yaml(self.root, self.project.names, ["train", "val"][: 1 + has_val])
+
+    @cached_property
+    def _held_out_plates(self) -> set[Path]:
+        """The last of the labelled plates. Their filmed objects must not be in both splits."""
+        labelled = [plate.image for plate in self.project.plates if plate.label_names]
+        return set(labelled[-math.ceil(len(labelled) * VAL_SHARE) :]) if len(labelled) > 1 else set()
+
+    def _split(self, plan: FramePlan) -> str:
+        """At random, since conditions and plates come round in cycles that every nth frame would follow."""
+        if plan.plate_ref.label_names:
+            held_out = plan.plate_ref.image in self._held_out_plates
+        else:
+            held_out = plan.number == 1 or stage_rng(0, plan.number, "split").random() < VAL_SHARE
+        return "val" if held_out and not self.project.val_frames else "train"
+
     def _identity(self) -> dict[str, Any]:
         project = self.project
         plates = digest(" ".join(" ".join(plate.file_digests) for plate in project.plates))
@@ -132,26 +152,16 @@ class SetFolder:
             "pack": project.pack.digest,
             "plates": plates,
             "plate_count": len(project.plates),
-            "val": project.recipe.val is not None,
+            "val": digest(repr([(frame.image.name, frame.boxes) for frame in project.val_frames])),
         }
         return {"recipe": project.recipe.model_dump(mode="json"), "inputs": inputs}
 
     def _copy_val(self) -> None:
         """A copy moves with the set, and can be given its class numbers."""
-        assert self.project.recipe.val is not None
-        real, names, known = (
-            open_set(self.project.recipe.val),
-            self.project.names,
-            known_names(self.project.pack),
-        )
-        for frame in real.split("val") or real.frames:
+        for frame in self.project.val_frames:
             content = frame.image.read_bytes()
             stem = f"real-{digest(content)[:8]}-{frame.image.stem}"
-            named = (
-                (box.name if box.name in names else known.get(box.name.casefold()), box.box_xyxy)
-                for box in frame.boxes
-            )
-            boxes = ((names.index(name), box) for name, box in named if name in names)
+            boxes = ((self.project.names.index(box.name), box.box_xyxy) for box in frame.boxes)
             write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, frame.size_px))
             write_atomically(self.root / "images/val" / f"{stem}{frame.image.suffix}", content)
 

@@ -14,11 +14,15 @@ from signstage.run.frames import make_frame
 SHEET_FRAMES, SHEET_COLUMNS, SHEET_CELL_PX = 12, 3, (640, 360)
 
 
+def check_picture_name(path: Path | None) -> None:
+    if path and path.suffix.lower() not in PICTURE_SUFFIXES:
+        raise InputError(f"{path}: not a picture's name; end it with .png or .jpg")
+
+
 def preview(
     project: Project, number: int, picture: Path | None, blend: Path | None, device: str, blender: Path | None
 ) -> None:
-    if picture and picture.suffix.lower() not in PICTURE_SUFFIXES:
-        raise InputError(f"{picture}: not a picture's name; end it with .png or .jpg")
+    check_picture_name(picture)
     if blend and blend.suffix != ".blend":
         raise InputError(f"{blend}: not a scene's name; end it with .blend")
     with Crew(blender, device, workers=1) as crew:

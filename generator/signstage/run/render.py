@@ -39,7 +39,7 @@ def render_set(
         outcomes = render_on_ray(ray_address, folder, numbers, blender, known_device(device))
     with closing(outcomes):
         _report(outcomes, count, folder)
-    folder.sweep(started_s)
+    folder.finish(started_s)
     return folder.root
 
 
