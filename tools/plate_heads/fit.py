@@ -1,6 +1,6 @@
 """Fit the heads in assets/models/plate_heads.npz. About half an hour on one core.
 
-    python scripts/plate_heads/fit.py REAL_DATA WORK_FOLDER [HEAD...]
+    python tools/plate_heads/fit.py REAL_DATA WORK_FOLDER [HEAD...]
 
 Only the pictures of plates/driveai, plates/udacity and the first 240 of gtsdb/train are read, and none
 of their published labels.
