@@ -256,7 +256,7 @@ def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Do
 
 
 def _spell_out(document: Document, sections: set[str]) -> None:
-    """Turn short forms and defaults into mappings, so that `--set section.key` changes one key and keeps the rest."""
+    """Turn short forms and defaults into mappings, so that `--set section.key` keeps the other keys."""
     data = document.data = document.data or {}
     if "camera" in sections and isinstance(data.get("camera"), str):
         data["camera"] = {"preset": data["camera"]}
@@ -266,5 +266,5 @@ def _spell_out(document: Document, sections: set[str]) -> None:
         data["classes"] = document.as_model(Recipe).classes
         if data["classes"] is None:
             raise InputError(
-                "--set classes.NAME changes a weight among those that the recipe lists; use --set 'classes={NAME: 3}'"
+                "--set classes.NAME changes a class that the recipe lists; use --set 'classes={NAME: 3}'"
             )

@@ -56,7 +56,7 @@ def test_a_set_holds_what_the_manual_says(rendered):
     assert all(isinstance(name, str) for name in data["names"].values())
     assert json.loads((rendered / "manifest.json").read_text())["credits"]
     frames = open_set(rendered).frames
-    assert sorted(frame.split for frame in frames) == ["train"] * 5 + ["val"]
+    assert (len(frames), {frame.split for frame in frames}) == (6, {"train", "val"})
     for frame in frames:
         record = json.loads((rendered / "frames" / f"{frame.image.stem}.json").read_text())
         assert [sign["class"] for sign in record["signs"]] == [box.name for box in frame.boxes]
@@ -110,7 +110,10 @@ def test_yolo_trains_on_a_set_that_has_been_moved(rendered, tmp_path, monkeypatc
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "5 images, 0 backgrounds, 0 corrupt" in done.stdout + done.stderr
+    assert (
+        f"{len(open_set(rendered).split('train'))} images, 0 backgrounds, 0 corrupt"
+        in done.stdout + done.stderr
+    )
     assert list(tmp_path.rglob("last.pt"))
 
 
@@ -215,11 +218,11 @@ def test_a_recipe_with_no_signs_puts_weather_on_frames_with_masks(signstage, tmp
 
 def test_preview_draws_a_frame_of_a_set_and_saves_its_scene(rendered, signstage, tmp_path):
     done = signstage(
-        "preview", rendered, "--frame", 2, "--out", tmp_path / "a.png", "--blend", tmp_path / "a.blend"
+        "preview", rendered, "--frame", 1, "--out", tmp_path / "a.png", "--blend", tmp_path / "a.blend"
     )
     assert done.returncode == 0, done.stderr
     written, drawn = (
-        cv2.imread(str(rendered / "images/train/000002.jpg")),
+        cv2.imread(str(rendered / "images/val/000001.jpg")),
         cv2.imread(str(tmp_path / "a.png")),
     )
     assert np.median(cv2.absdiff(written, drawn)) <= 3

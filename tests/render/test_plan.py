@@ -179,7 +179,8 @@ def test_windows_cover_a_shape(points, width_px):
 def test_class_names_need_no_quotes(tmp_path):
     path = tmp_path / "r.yaml"
     path.write_bytes(
-        "\ufeffclasses: [205, 1.10, 5_19_1, no]\r\nplates: кадры\r\ncamera: As_Filmed\r\nrender: {mode: FULL}".encode()
+        "\ufeffclasses: [205, 1.10, 5_19_1, no]\r\nplates: кадры\r\n"
+        "camera: As_Filmed\r\nrender: {mode: FULL}".encode()
     )
     recipe, _ = read_recipe(path, ["camera.blur_px=1"])
     assert recipe.render.mode == "full"

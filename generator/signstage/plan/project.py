@@ -108,7 +108,8 @@ def _val_frames(path: Path, names: tuple[str, ...], known: dict[str, str]) -> tu
     strangers = [name for name in real.names if ours[name] not in names]
     if len(strangers) == len(real.names):
         raise InputError(
-            f"none of the classes of {path} ({', '.join(strangers[:5])}) is one of this set's; rename them with `signstage data import`"
+            f"none of the classes of {path} ({', '.join(strangers[:5])}) is one of this set's; "
+            "rename them with `signstage data import`"
         )
     if strangers:
         say(f"{path}: these classes are not in the set, so their boxes are left out: {', '.join(strangers)}")

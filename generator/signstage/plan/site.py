@@ -9,7 +9,7 @@ import numpy as np
 from signstage.optics.grids import Rect, sampled
 from signstage.optics.lens import PlateLens
 from signstage.pictures import Array
-from signstage.plates.plate import Plate, Region
+from signstage.plates.plate import Plate, Region, looks_like_night
 from signstage_blender.shot import Camera
 
 DEFAULT_FOCAL_WIDTHS = 0.8  # a field of 64 degrees
@@ -19,7 +19,6 @@ FARTHEST_GROUND_M = 2000.0
 BONNET_M = 1.5
 NIGHT_SKY_M = 120.0  # no mask tells a night sky from dark trees and far lamps, which fog must not erase
 LARGEST_OBJECT_SHARE = 0.08  # of the frame; a larger box is round a road or a sky
-NIGHT_LEVEL = 28  # of the upper half, in a plate whose meta does not say
 # With no depth, things are taken to line a street this wide and long.
 STREET_HALF_WIDTH_M, STREET_LENGTH_M = 14.0, 150.0
 
@@ -162,7 +161,7 @@ class Site:
 def survey(plate: Plate, aperture_m: float = 0.0, focus_m: float = 30.0) -> Site:
     """What the plate's meta leaves out takes a typical dashcam's value."""
     (height, width), meta = plate.rgb.shape[:2], plate.meta
-    if "night" not in meta.model_fields_set and np.median(plate.rgb[: height // 2 : 8, ::8]) < NIGHT_LEVEL:
+    if "night" not in meta.model_fields_set and looks_like_night(plate.rgb):
         plate = replace(plate, meta=meta.model_copy(update={"night": True}))
     focal_px = meta.focal_px or DEFAULT_FOCAL_WIDTHS * width
     centre_px = width / 2, height / 2

@@ -1,4 +1,4 @@
-"""The small networks that read DINOv2 features. `scripts/plate_heads` fits them."""
+"""The small networks that read DINOv2 features. `tools/plate_heads` fits them."""
 
 from enum import IntEnum
 from functools import cache

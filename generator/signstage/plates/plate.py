@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field, PositiveFloat
 
 from signstage.documents import Settings
@@ -86,3 +87,8 @@ class Plate:
     meta: PlateMeta
     regions: Array | None = None  # uint8 values of Region
     depth_m: Array | None = None  # float32 along the optical axis: 0 is unknown, inf is 256 m or more
+
+
+def looks_like_night(rgb: Array) -> bool:
+    """For a picture that has not been analysed: is its upper half mostly dark?"""
+    return bool(np.median(rgb[: len(rgb) // 2 + 1 : 8, ::8]) < 28)

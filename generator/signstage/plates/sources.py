@@ -6,15 +6,13 @@ from pathlib import Path
 
 from signstage.errors import InputError
 from signstage.files import cache_folder, digest
-from signstage.pictures import picture_size
-from signstage.plates.adding import add_footage
+from signstage.pictures import picture_size, read_rgb
 from signstage.plates.footage import Footage, find_footage, is_library
 from signstage.plates.heads import HEADS_FILE
 from signstage.plates.index import has_index, read_index
-from signstage.plates.intake import Options
 from signstage.plates.keep_away import away_from
 from signstage.plates.library import PlateRef, describe, read_file
-from signstage.plates.plate import PlateMeta
+from signstage.plates.plate import PlateMeta, looks_like_night
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_meta
 from signstage.plates.video import is_video
 from signstage.progress import say
@@ -60,6 +58,10 @@ def _open(source: Path, analyse: bool) -> list[PlateRef]:
 
 
 def _cached(source: Path, footage: list[Footage], *, analyse: bool) -> list[PlateRef]:
+    # Only raw footage needs these, and they are slow to import.
+    from signstage.plates.adding import add_footage
+    from signstage.plates.intake import Options
+
     version = digest(HEADS_FILE.read_bytes()) if analyse else "bare"
     library = cache_folder("plates") / f"{source.stem[:40]}-{digest(f'{source!r} {version}')[:12]}"
     outcome = add_footage(footage, library, Options(analyse=analyse), cached=True)
@@ -86,8 +88,10 @@ def _handmade(library: Path, item: Footage) -> PlateRef:
 def _bare(item: Footage) -> PlateRef:
     if item.sidecars:  # a library inside a folder of footage
         return _handmade(item.path.parents[item.name.count("/") + 1], item)
-    meta = PlateMeta(drive=item.drive, labels=item.labels or ())
-    digests = _picture_digest(item.path), "", "", digest(meta.model_dump_json())
+    content = read_file(item.path)
+    night = looks_like_night(read_rgb(item.path, content))
+    meta = PlateMeta(drive=item.drive, labels=item.labels or (), night=night)
+    digests = digest(content), "", "", digest(meta.model_dump_json())
     return replace(describe(item.name, item.path.parent, item.path.name, digests, meta), bare_meta=meta)
 
 
