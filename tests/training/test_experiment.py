@@ -161,7 +161,8 @@ def test_the_export_has_the_cameras_shape_and_the_checkpoints_score(done, home, 
         check_export(other, load_detector(square), read_rgb(next(home.glob("exam/images/*/*"))))
 
 
-def test_the_stress_table_is_marked_synthetic(done, home):
+def test_the_stress_table_is_marked_synthetic(done, home, monkeypatch):
+    monkeypatch.setattr("signstage.exam.stress.can_analyse", lambda: False)  # these frames show no road
     weights = [done.out / "real/seed-0/weights.pt", done.weights]
     stored, parts = stress_table(home / "exam", weights, ["night"], 12, ExamOptions(size_px=64))
     rows = json.loads(stored)["rows"]

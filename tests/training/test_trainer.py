@@ -70,8 +70,8 @@ def test_the_checkpoint_is_the_one_that_validates_best(plan_with, monkeypatch):
 def test_weather_goes_on_its_own_arms(ready, monkeypatch, arm, sources):
     dataset, changed, add_weather = ready(arm).train_loader.dataset, set(), loading.add_weather
 
-    def watched(rgb, boxes_xyxy, source):
-        weathered, visible = add_weather(rgb, boxes_xyxy, source)
+    def watched(rgb, boxes_xyxy, source, horizon_share):
+        weathered, visible = add_weather(rgb, boxes_xyxy, source, horizon_share)
         changed.update([source] * bool((weathered != rgb).any()))
         return weathered, visible
 

@@ -42,6 +42,12 @@ def spread_out(items: Sequence[Item], count: int) -> list[Item]:
     return [items[i] for i in np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]
 
 
+def horizon_share(frames: Iterable[Frame]) -> float:
+    """A guess at the horizon's place down the frame: signs hang above it, and far ones only just."""
+    bottoms = [box.box_xyxy[3] / frame.size_px[1] for frame in frames for box in frame.boxes]
+    return float(np.clip(np.percentile(bottoms, 85), 0.3, 0.75)) if bottoms else 0.5
+
+
 def look_at(frames: Sequence[Frame]) -> list[Look]:
     return list(in_threads(_look, frames, "frames checked"))
 

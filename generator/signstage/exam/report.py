@@ -81,7 +81,8 @@ def _sentence(arm: str, baseline: str, found: Difference) -> str:
         return f"{text} (p over drives alone {found.p_over_drives:.3f}). A test takes {MIN_SEEDS} seeds each."
     return (
         f"{text} (95% interval {found.interval[0]:+.3f} to {found.interval[1]:+.3f}; standard error "
-        f"{found.seed_error:.3f} from seeds and {found.drive_error:.3f} from drives; p {found.p:.3f})."
+        f"{found.seed_error:.3f} from seeds and {found.drive_error:.3f} from drives; "
+        f"corrected p {found.p:.3f})."
     )
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 
 from signstage.datasets.pages import Part, plot
-from signstage.datasets.survey import spread_out
+from signstage.datasets.survey import horizon_share, spread_out
 from signstage.exam.corruptions import CORRUPTIONS, corrupt
 from signstage.exam.detections import Detections
 from signstage.exam.evaluate import ExamOptions, open_detector
@@ -19,7 +20,9 @@ from signstage.exam.matching import match
 from signstage.exam.paper import Exam, open_exam
 from signstage.exam.report import exam_part
 from signstage.exam.scores import mean_average_precision
-from signstage.pictures import Array, read_rgb
+from signstage.pictures import Array, BoxXyxy, read_rgb
+from signstage.plates.library import fit
+from signstage.plates.plate import Plate, PlateMeta
 from signstage.progress import track
 from signstage.weather import apply_weather
 
@@ -28,6 +31,10 @@ SYNTHETIC = (
     "so it ranks models and does not predict real scores. "
     "A model trained on renders, or by a 'weather' arm, has met our generator; trust the independent rows."
 )
+LEVEL_STREET = (
+    "Our weather took each frame for a level street; with the footage extra it finds sky and depth."
+)
+_FOCAL_WIDTHS = 0.8  # a usual dashcam
 _VISIBILITIES_M = (300, 120, 60)
 OURS: dict[str, dict[str, dict[str, Any]]] = {
     "fog": {f"{metres} m": {"visibility_m": metres} for metres in _VISIBILITIES_M},
@@ -49,10 +56,28 @@ class Stress:
     label: str = ""
     condition: dict[str, Any] = field(default_factory=dict)
 
-    def apply(self, rgb: Array, seed: int) -> Array:
+    def apply(self, plate: Plate, boxes_xyxy: list[BoxXyxy], seed: int) -> Array:
         if self.generator == "ours":
-            return apply_weather(rgb, self.condition, seed=seed).rgb
-        return corrupt(rgb, self.kind, self.level, seed) if self.generator else rgb
+            scene: dict[str, Any] = {"depth_m": plate.depth_m, "regions": plate.regions, "meta": plate.meta}
+            return apply_weather(plate.rgb, self.condition, seed=seed, boxes_xyxy=boxes_xyxy, **scene).rgb
+        return corrupt(plate.rgb, self.kind, self.level, seed) if self.generator else plate.rgb
+
+
+def can_analyse() -> bool:
+    return all(map(find_spec, ("timm", "transformers")))
+
+
+def _as_plate(rgb: Array, horizon: float | None) -> Plate:
+    """With its sky and depth estimated, unless a guess at the horizon is given to stand in for them."""
+    if horizon is not None:
+        return Plate("", rgb, PlateMeta(horizon_row=horizon * len(rgb)))
+    from signstage.plates.analysis import Models, analyse, glance_at
+
+    size_px = rgb.shape[1::-1]
+    meta = PlateMeta(focal_px=_FOCAL_WIDTHS * size_px[0], filmed_signs=())
+    plate = analyse(Plate("", rgb, meta), glance_at(rgb), Models())
+    assert plate.regions is not None and plate.depth_m is not None
+    return Plate("", rgb, plate.meta, fit(plate.regions, size_px), fit(plate.depth_m, size_px))
 
 
 def stresses(kinds: Sequence[str]) -> list[Stress]:
@@ -81,12 +106,14 @@ def stress_table(
         Detections(each.names, []).in_terms_of(exam)  # names that do not match fail before the long part
 
     rows, pictures = stresses(kinds), Part("One frame under each stress")
+    has_ours = any(row.generator == "ours" for row in rows)
+    horizon = None if has_ours and can_analyse() else horizon_share(exam.frames)
     shown = max(range(len(exam.frames)), key=lambda index: len(exam.frames[index].boxes))
     found: list[list[list[Array]]] = [[[] for _ in detectors] for _ in rows]
     for index, frame in track(enumerate(exam.frames), len(exam.frames), "frames stressed"):
-        filmed = read_rgb(frame.image)
+        plate, boxes_xyxy = _as_plate(read_rgb(frame.image), horizon), [box.box_xyxy for box in frame.boxes]
         for stress, by_detector in zip(rows, found, strict=True):
-            rgb = stress.apply(filmed, seed=index)
+            rgb = stress.apply(plate, boxes_xyxy, seed=index)
             for detector, by_frame in zip(detectors, by_detector, strict=True):
                 by_frame.append(detector.detect_in(rgb))
             if index == shown and stress.generator:
@@ -104,6 +131,7 @@ def stress_table(
     means = {name: np.mean(runs, axis=0).tolist() for name, runs in scores.items()}
     notes = [
         SYNTHETIC,
+        *([LEVEL_STREET] if has_ours and horizon is not None else []),
         *(
             f"The training data of {path} is not known."
             for path, history in zip(weights, histories, strict=True)

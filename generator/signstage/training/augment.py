@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from signstage.pictures import Array
+from signstage.plates.plate import PlateMeta
 from signstage.training.arms import Weather
 from signstage.weather import apply_weather
 
@@ -19,11 +20,12 @@ OURS: tuple[dict[str, Any], ...] = (
 )
 
 
-def add_weather(rgb: Array, boxes_xyxy: Array, source: Weather) -> tuple[Array, Array]:
+def add_weather(rgb: Array, boxes_xyxy: Array, source: Weather, horizon_share: float) -> tuple[Array, Array]:
     """The picture, and whether each box can still be seen."""
     if source == "ours":
+        meta = PlateMeta(horizon_row=horizon_share * len(rgb))
         weathered = apply_weather(
-            rgb, random.choice(OURS), seed=random.getrandbits(31), boxes_xyxy=boxes_xyxy
+            rgb, random.choice(OURS), seed=random.getrandbits(31), boxes_xyxy=boxes_xyxy, meta=meta
         )
         return weathered.rgb, weathered.kept
     library = _library()

@@ -9,6 +9,7 @@ import numpy as np
 from ultralytics.data.augment import Albumentations
 from ultralytics.data.dataset import YOLODataset
 
+from signstage.datasets.survey import horizon_share
 from signstage.pictures import Array
 from signstage.training.arms import Stage
 from signstage.training.augment import WEATHER_SHARE, add_weather
@@ -19,7 +20,7 @@ class StageDataset(YOLODataset):
 
     def __init__(self, stage: Stage, names: tuple[str, ...], scratch: Path, arguments: Any) -> None:
         self.frames = [frame for pool in stage.pools for frame in pool.frames]
-        self.weather = stage.weather
+        self.weather, self.horizon_share = stage.weather, horizon_share(self.frames)
         self.indices = {name: index for index, name in enumerate(names)}
         self.visible: dict[int, Array] = {}
         data = {"names": dict(enumerate(names)), "nc": len(names)}
@@ -64,7 +65,7 @@ class StageDataset(YOLODataset):
             if self.weather and random.random() < WEATHER_SHARE:
                 boxes_xyxy = label["instances"].bboxes * (label["img"].shape[1::-1] * 2)
                 rgb, self.visible[index] = add_weather(
-                    label["img"][..., ::-1], boxes_xyxy, random.choice(self.weather)
+                    label["img"][..., ::-1], boxes_xyxy, random.choice(self.weather), self.horizon_share
                 )
                 label["img"] = self.ims[index] = np.ascontiguousarray(rgb[..., ::-1])
         if (visible := self.visible.get(index)) is not None and len(visible):
