@@ -9,6 +9,7 @@ import numpy as np
 from signstage.optics.grids import Rect, sampled
 from signstage.optics.lens import PlateLens
 from signstage.pictures import Array
+from signstage.plan.guesses import guess_road, guess_sky
 from signstage.plates.plate import Plate, Region, looks_like_night
 from signstage_blender.shot import Camera
 
@@ -20,7 +21,7 @@ BONNET_M = 1.5
 NIGHT_SKY_M = 120.0  # no mask tells a night sky from dark trees and far lamps, which fog must not erase
 LARGEST_OBJECT_SHARE = 0.08  # of the frame; a larger box is round a road or a sky
 # With no depth, things are taken to line a street this wide and long.
-STREET_HALF_WIDTH_M, STREET_LENGTH_M = 14.0, 150.0
+STREET_HALF_WIDTH_M, STREET_LENGTH_M = 12.0, 50.0
 
 
 @dataclass(frozen=True)
@@ -123,14 +124,14 @@ class Site:
     def road(self) -> Array:
         if self.plate.regions is not None:
             return self.level & (self.plate.regions == Region.ROAD)
-        return self.level & (np.abs(self.ray_slopes(self.frame)[0]) < 5 / self.depth_m)
+        return guess_road(self.plate.rgb, self.level)
 
     @cached_property
     def depth_m(self) -> Array:
         """Every pixel's, for the weather: known, or guessed where it is not. The sky is at infinity."""
         plane_m, known_m = self._plane_m(self.frame), self.plate.depth_m
         across = np.abs(self.ray_slopes(self.frame)[0])
-        street_m = STREET_HALF_WIDTH_M / np.maximum(across, STREET_HALF_WIDTH_M / STREET_LENGTH_M)
+        street_m = STREET_HALF_WIDTH_M / np.hypot(across, np.float32(STREET_HALF_WIDTH_M / STREET_LENGTH_M))
         depth_m = np.minimum(
             plane_m, street_m if known_m is None else np.where(known_m > 0, known_m, street_m)
         )
@@ -178,19 +179,3 @@ def survey(plate: Plate, aperture_m: float = 0.0, focus_m: float = 30.0) -> Site
     column, row = lens.to_pinhole(np.array([[centre_px[0], horizon_row]]))[0].tolist()
     height_m = meta.camera_height_m or DEFAULT_CAMERA_HEIGHT_M
     return Site(plate, Camera(width, height, focal_px, (column, row), height_m, aperture_m, focus_m), lens)
-
-
-def guess_sky(rgb: Array, horizon_row: float) -> Array:
-    """Smooth, bright, bluish or grey pixels above the horizon that reach the top of the picture."""
-    above = rgb[: max(int(horizon_row), 1)]
-    red, green, blue = cv2.split(above)
-    texture = cv2.blur(cv2.convertScaleAbs(cv2.Laplacian(blue, cv2.CV_16S)), (5, 5))
-    colour = (blue > 0.55 * np.percentile(blue[::8, ::8], 95)) & (cv2.add(blue, 12) >= cv2.max(red, green))
-    parts = cv2.connectedComponents((colour & (texture < 7)).astype(np.uint8), connectivity=4)[1]
-    top = parts[: len(parts) // 8 + 1]
-    is_sky = np.bincount(top.ravel(), minlength=parts.max() + 1) > top.size // 100
-    is_sky[0] = False
-    sky = np.zeros(rgb.shape[:2], bool)
-    # The texture test stops short of every edge; colour alone takes the sky up to it.
-    sky[: len(above)] = cv2.dilate(is_sky[parts].astype(np.uint8), np.ones((11, 11))).astype(bool) & colour
-    return sky
