@@ -25,7 +25,7 @@ def guess_sky(rgb: Array, horizon_row: float) -> Array:
 
 
 def guess_road(rgb: Array, could_be: Array) -> Array:
-    """The even, greyish part of `could_be` that is like the ground just ahead of the car, and joined to it."""
+    """The part of `could_be` that is like the ground just ahead of the car, and joined to it."""
     height, width = rgb.shape[:2]
     size = max(width // ROAD_STEP_PX, 4), max(height // ROAD_STEP_PX, 4)
     logs = np.log(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA).astype(np.float32) + 20)
