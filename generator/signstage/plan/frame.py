@@ -162,7 +162,7 @@ def _repairs(site: Site, rng: Rng) -> tuple[Rect, ...]:
     def is_clear(hole: Rect) -> bool:
         return not any(Rect.around(label.box_xyxy, -1).within(hole).area for label in meta.labels)
 
-    holes = []
+    holes: list[Rect] = []
     for box in meta.filmed_signs:  # with a margin, unless that would reach a labelled object
         holes += islice(
             filter(is_clear, (Rect.around(box, 1 + 0.08 * (box[2] - box[0])), Rect.around(box))), 1
