@@ -97,6 +97,7 @@ def test_a_stock_blender_exits_non_zero_on_failure(tmp_path):
 def test_yolo_trains_on_a_set_that_has_been_moved(rendered, tmp_path, monkeypatch):
     moved = shutil.copytree(rendered, tmp_path / "else where")
     monkeypatch.setenv("YOLO_OFFLINE", "1")
+    monkeypatch.setenv("YOLO_VERBOSE", "true")
     monkeypatch.setenv("YOLO_CONFIG_DIR", str(tmp_path))
     (tmp_path / "Ultralytics").mkdir()
     (tmp_path / "Ultralytics/Arial.ttf").touch()  # or it would try to fetch one

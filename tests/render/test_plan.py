@@ -114,7 +114,12 @@ def test_mounts_stand_off_the_road(plans):
 
 def test_left_hand_traffic_moves_signs_to_the_left(project):
     def right_share(traffic):
-        opened = project(signs={"traffic": traffic, "distractors": 0})
+        # Bare images, since the built-in roads' masks put the camera in the right-hand lane.
+        opened = project(
+            plates=[BUILT_IN_PLATES / "images"],
+            analyse_plates=False,
+            signs={"traffic": traffic, "distractors": 0},
+        )
         return np.mean([label.box_xyxy[0] > 480 for n in range(15) for label in plan_frame(opened, n).labels])
 
     assert right_share("left") + 0.2 < right_share("right")

@@ -18,7 +18,7 @@ from signstage.plan.weather import Weather
 from signstage.plates.plate import Region
 
 MIRROR_COLUMNS = 640  # about, for puddles; rough water has half as many
-SIGN_ALBEDO = 0.35  # print and metal together
+SIGN_ALBEDO = 0.65  # print and white together
 PUDDLE_TILE_M = 32.0, 96.0
 PUDDLES_FADE_M = 45.0  # beyond this a puddle is thinner than a pixel
 
@@ -75,8 +75,13 @@ def mirror_in_road(
             _shrunk(layer, fine_px) for layer in (bodies.rgba, bodies.depth_m * bodies.rgba[..., 3])
         )
         if weather.light.lamps:  # sheeting returns a headlamp to the car, and next to none of it to the road
+            depth_m = np.maximum(summed_m / np.maximum(rgba[..., 3], 1e-6), 1)
+            points_m = site.points_m(site.frame, fine_px, depth_m)
+            matte = np.add(weather.light.sky, weather.light.ground) / 2 + sum(
+                tinted(arriving(lamp, *points_m)[0] / np.pi, lamp.intensity) for lamp in weather.light.lamps
+            )
             np.minimum(
-                rgba[..., :3], rgba[..., 3:] * np.multiply(weather.light.sky, SIGN_ALBEDO), out=rgba[..., :3]
+                rgba[..., :3], rgba[..., 3:] * matte * SIGN_ALBEDO, out=rgba[..., :3], casting="same_kind"
             )
     smooth = _Mirror(site, fine_px, fine, rgba, summed_m).shows(0)
     coarse = (None if layer is None else _shrunk(layer, 2) for layer in (fine, rgba, summed_m))

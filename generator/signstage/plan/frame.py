@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from signstage.labels.view import Label, View
+from signstage.optics.colour import as_rgb
 from signstage.optics.finish import Finish, measure_finish
 from signstage.optics.grids import Rect
 from signstage.optics.sensor import Look
@@ -95,7 +96,8 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         sampling_seed,
     )
     finish = measure_finish(site.plate.rgb) if bodies else Finish()
-    finish = replace(finish, blur_px=finish.blur_px * finish_rng.uniform(1.0, 1.25))
+    black = as_rgb(np.multiply(finish.black, weather.relight.dimming))
+    finish = replace(finish, blur_px=finish.blur_px * finish_rng.uniform(1.0, 1.25), black=black)
     # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
     repairs = _repairs(site, rng("repairs")) if recipe.signs.per_frame[1] else ()
     return FramePlan(

@@ -53,12 +53,16 @@ class Placer:
                 # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
                 width_px = min(log_uniform(rng, low_px, high_px) for _ in range(1 + (signs[0].label is None)))
                 mount = by_weight(signs[0].kind.mounts, rng.random())
+                by_the_kerb = (rng.random() < KERB_SIDE_SHARE) != signs[0].turned_away
+                side = self.kerb_side if by_the_kerb else -self.kerb_side
             hiding = may_be_hidden or attempt > attempts // 2  # a crowded street leaves no other place
             size_rank = rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
             sized = [Sized(sign, _of_rank(sign.face.widths_m, size_rank)) for sign in signs]
             turn = self._turn()
             filmed = pick(rng, self.uncovered) if covers and attempt < 3 else None
-            spot = self._over(filmed, sized) if filmed else self._by_the_road(mount, width_px, sized, turn)
+            spot = (
+                self._over(filmed, sized) if filmed else self._by_the_road(mount, side, width_px, sized, turn)
+            )
             parts = self._build(spot, sized, turn, hiding) if spot and self._is_open(spot, sized) else None
             if parts and self.scenery.add(parts, hiding):
                 if filmed:
@@ -90,11 +94,9 @@ class Placer:
         return self.scenery.view.site.camera.focal_px * sized.width_m * (right - left) / width_px
 
     def _by_the_road(
-        self, mount: str, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]
+        self, mount: str, side: int, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]
     ) -> Spot | None:
         rng, first = self.rng, sized[0]
-        facing = -1 if first.sign.turned_away else 1
-        side = facing * self.kerb_side * (1 if rng.random() < KERB_SIDE_SHARE else -1)
         depth_m = self._depth_m(first, width_px)
         left_m, right_m = self.roadside.edge_m(-1, depth_m), self.roadside.edge_m(1, depth_m)
         edge_m = right_m if side > 0 else left_m

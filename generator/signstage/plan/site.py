@@ -56,11 +56,12 @@ class Site:
         across = (np.arange(rect.left, rect.right, dtype=np.float32)[None] + 0.5 - column) / focal_px
         return across, (row - 0.5 - np.arange(rect.top, rect.bottom, dtype=np.float32)[:, None]) / focal_px
 
-    def points_m(self, rect: Rect, step_px: int) -> tuple[Array, Array, Array]:
-        """The world's x, y and z at every `step_px`th pixel."""
+    def points_m(self, rect: Rect, step_px: int, depth_m: Array | None = None) -> tuple[Array, Array, Array]:
+        """The world's x, y and z at every `step_px`th pixel: on the plate, or at these depths."""
         few, shape = (slice(None, None, step_px),) * 2, (rect.height, rect.width)
         across, up = (np.broadcast_to(slope, shape)[few] for slope in self.ray_slopes(rect))
-        depth_m = np.minimum(self.depth_m[rect.slices][few], FARTHEST_GROUND_M)
+        if depth_m is None:
+            depth_m = np.minimum(self.depth_m[rect.slices][few], FARTHEST_GROUND_M)
         return across * depth_m, depth_m, self.camera.height_m + up * depth_m
 
     @cached_property

@@ -5,7 +5,12 @@ Ultralytics reads these settings once, when it is imported, so they are made her
 
 import os
 
+from PIL import Image
+
+from signstage.errors import require_extra
 from signstage.files import cache_folder
+
+require_extra("train", "torch", "ultralytics")
 
 os.environ.update(
     YOLO_OFFLINE="1",  # no telemetry, no probe for a network
@@ -17,3 +22,9 @@ os.environ.update(
 )
 # Unless told otherwise, Ultralytics holds torch to one thread.
 os.environ.setdefault("OMP_NUM_THREADS", str(os.cpu_count()))
+
+# Importing it also patches Pillow, which then answers any damaged picture by importing a HEIF plug-in.
+_plain_open = Image.open
+import ultralytics  # noqa: E402, F401
+
+Image.open = _plain_open
