@@ -62,9 +62,8 @@ class View:
                 visible -= other.in_front_of(plate)
         if visible.area < 0.999 * shape.area:
             # A sliver between two occluders colours no pixel, so it must not stretch the box.
-            visible &= visible.buffer(-0.3, join_style="mitre").buffer(
-                0.45, join_style="mitre", mitre_limit=2
-            )
+            opened = visible.buffer(-0.3, join_style="mitre").buffer(0.45, join_style="mitre", mitre_limit=2)
+            visible &= shapely.make_valid(opened, method="structure")  # mitres can cross each other
         return visible
 
     def label(self, name: str, shape: shapely.Geometry, visible: shapely.Geometry, plate: Solid) -> Label:
