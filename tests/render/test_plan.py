@@ -245,3 +245,11 @@ def test_a_repair_never_reaches_a_labelled_object(project, tmp_path):
         labels=[{"name": "205", "box_xyxy": [700, 120, 724, 144]}],
     )
     assert plan_frame(project(plates=[library]), 0).repairs[0] == Rect(600, 100, 700, 200)
+
+
+def test_the_camera_never_brightens_fog_to_white(project):
+    opened = project(
+        conditions={"fog": {"visibility_m": 80}}, camera={"preset": "as_filmed", "exposure_ev": 2}
+    )
+    for plan in (plan_frame(opened, number) for number in range(4)):
+        assert max(np.multiply(plan.shot.air.airlight, plan.look.channel_gains)) < 0.9

@@ -1,5 +1,7 @@
 """One frame's camera, drawn from the recipe's ranges."""
 
+import math
+
 from signstage.optics.colour import as_rgb, warmth
 from signstage.optics.sensor import Look
 from signstage.optics.warp import Warp
@@ -9,6 +11,12 @@ from signstage.plan.weather import Weather
 from signstage.recipe import CameraSettings
 
 LONGEST_EXPOSURE_S = 1 / 30
+BRIGHTEST_VEIL = 0.75
+
+
+def _most_exposure(weather: Weather) -> float:
+    """A camera does not brighten a veil to white, which would burn out the print of every sign in it."""
+    return max(1.0, BRIGHTEST_VEIL / max(weather.air.airlight)) if weather.air else math.inf
 
 
 def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng) -> tuple[Look, Warp]:
@@ -19,7 +27,8 @@ def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng
     look = Look(
         seed=int(rng.integers(2**31)),
         channel_gains=as_rgb(
-            2 ** rng.uniform(*settings.exposure_ev) * warmth(rng.uniform(*settings.white_balance_mired))
+            min(2 ** rng.uniform(*settings.exposure_ev), _most_exposure(weather))
+            * warmth(rng.uniform(*settings.white_balance_mired))
         ),
         saturation=rng.uniform(*settings.saturation),
         contrast=rng.uniform(*settings.contrast),
