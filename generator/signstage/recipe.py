@@ -18,7 +18,7 @@ Count = Annotated[int, Field(ge=0, le=MAX_SIGNS)]
 
 
 class Signs(Settings):
-    per_frame: Range[Count] = Field((3, 7), description="Labelled signs in a frame.")
+    per_frame: Range[Count] = Field((4, 10), description="Labelled signs in a frame.")
     width_px: Range[Annotated[float, Field(ge=4, le=2000)]] = Field(
         (16, 130), description="Their boxes' widths."
     )
@@ -142,7 +142,7 @@ DEFAULT_CONDITIONS = {
 
 class Render(Settings):
     mode: Literal["windowed", "full"] = "windowed"
-    samples: int = Field(16, ge=1, le=65536, description="Rays a pixel on signs.")
+    samples: int = Field(8, ge=1, le=65536, description="Rays a pixel on signs.")
 
 
 class Output(Settings):
@@ -162,6 +162,10 @@ class Recipe(Settings):
     pack: str = Field("de", description="A built-in name or a folder.")
     classes: dict[str, PositiveFloat] | None = Field(
         None, min_length=1, description="A list of names, or weights by name. Default: the whole pack."
+    )
+    merge: str | dict[str, OneOrMore[str]] | None = Field(
+        None,
+        description="One name to label every sign with, or the classes that each name of yours stands for.",
     )
     plates: OneOrMore[Path] = Field(
         (), description="Image folders, videos, labelled sets and libraries. Default: the built-in plates."
