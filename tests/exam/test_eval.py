@@ -43,7 +43,7 @@ def test_predictions_give_a_table_json_and_a_page(tmp_path, exam):
     [stored] = json.loads((tmp_path / "s.json").read_text())["scores"]
     assert {name: each["ap50"] for name, each in stored["conditions"].items()} == {"exam": 1, "night": 0}
     assert "not checked against" in result.output
-    assert result.output.splitlines()[-1].endswith("s.html")
+    assert "s.html. Next: signstage compare" in result.output.splitlines()[-1]
     page = (tmp_path / "s.html").read_text()
     assert page.count("data:image/jpeg") == 10
     assert "&lt;b&gt;x" in page

@@ -110,7 +110,7 @@ def test_probe_names_what_is_no_drivers_view_and_show_draws_a_sheet(tmp_path):
         str(tmp_path / n) for n in ("blank", "upside-down")
     ]
     assert total.startswith("1 of 3")
-    assert signstage_plates("show", BUILT_IN, "--out", tmp_path / "sheet.png").strip().endswith("sheet.png")
+    assert "sheet.png. Next: " in signstage_plates("show", BUILT_IN, "--out", tmp_path / "sheet.png")
     assert read_rgb(tmp_path / "sheet.png").std() > 30
 
 

@@ -85,7 +85,7 @@ def _add(pictures: list[str], name: str) -> Steps:
     yield from reread(folder, name)
     if added := [entry.name for entry in session().classes if entry.name not in before]:
         session().active = session().classes.find(added[0])
-    return report.replace(":\n  ", ": ").removesuffix(f" to {folder}")
+    return report.replace(":\n  ", ": ").partition(f" to {Path(folder)}. Next: ")[0]
 
 
 class SIGNSTAGE_OT_add_class(PackErrand):

@@ -2,15 +2,23 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from signstage.cli.completion import built_in_packs
+from signstage.cli.ending import EXPERIMENT, AsJson, command, counted, finish, prose
+
+if TYPE_CHECKING:
+    from signstage.datasets.pages import Part
+
 app = typer.Typer(help="Import, export and audit labelled sets.", no_args_is_help=True)
 
 ASet = Annotated[Path, Argument(metavar="SET", help="A YOLO set: its folder or its data.yaml.")]
-Pack = Annotated[str | None, Option(help="Match class names by this pack's aliases.")]
+Pack = Annotated[
+    str | None, Option(help="Match class names by this pack's aliases.", autocompletion=built_in_packs)
+]
 AliasFile = Annotated[
     Path | None, Option("--aliases", help="A YAML file of 'class: [its other names]'; it may merge classes.")
 ]
@@ -45,8 +53,17 @@ def import_(
     list_only: Annotated[
         bool, Option("--list", help="Print the boxes as JSON lines; write nothing.")
     ] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Turn YOLO, COCO, VOC, CVAT, GTSDB or RTSD labels, or masks, into a set that is split by drive."""
+    """Turn labels into a set that is split by drive.
+
+    It reads YOLO, COCO, VOC, CVAT, GTSDB and RTSD labels, and masks.
+
+    \b
+    Examples:
+      signstage data import labelled/ --pack de --to data/real
+      signstage data import coco.json --images frames/ --val 0 --test 0 --to data/exam
+    """
     import json
 
     from signstage.datasets.classes import read_aliases
@@ -69,14 +86,29 @@ def import_(
     notes = [f"Left out {count} frames: {reason}." for reason, count in done.left_out.items()]
     if done.not_in_pack:
         notes.append(f"Not in the pack, and kept under their own names: {', '.join(done.not_in_pack)}.")
-    rows = [
-        [split, str(len(frames)), str(len({f.drive for f in frames})), str(sum(len(f.boxes) for f in frames))]
+    splits = {
+        split: {
+            "frames": len(frames),
+            "drives": len({frame.drive for frame in frames}),
+            "boxes": sum(len(frame.boxes) for frame in frames),
+        }
         for split in ("train", "val", "test")
         if (frames := [frame for frame in done.frames if frame.split == split])
-    ]
-    title = f"Imported {done.format} with {len(done.names)} classes"
-    print_parts([Part(title, notes, ["split", "frames", "drives", "boxes"], rows)])
-    print(f"The set is in {to}")
+    }
+    rows = [[split, *map(str, counts.values())] for split, counts in splits.items()]
+    title = f"Imported {done.format} with {counted(len(done.names), 'class', 'classes')}"
+    with prose(as_json):
+        print_parts([Part(title, notes, ["split", "frames", "drives", "boxes"], rows)])
+    finish(
+        f"The set is in {to}",
+        command("data", "report", to, *(["--pack", pack] if pack else [])),
+        as_json,
+        set=to,
+        classes=done.names,
+        splits=splits,
+        left_out=done.left_out,
+        not_in_pack=done.not_in_pack,
+    )
 
 
 @app.command()
@@ -85,7 +117,12 @@ def export(
     to: Annotated[Path, Option(help="A new folder.")],
     format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.COCO,
 ) -> None:
-    """Write a set as COCO, as VOC, or with its outlines as YOLO segments."""
+    """Write a set as COCO, as VOC, or as YOLO segments.
+
+    \b
+    Example:
+      signstage data export out/renders --format coco --to out/coco
+    """
     from signstage.datasets import open_set
     from signstage.datasets.exporting import export_set
 
@@ -102,8 +139,16 @@ def report(
     pack: Pack = None,
     aliases: AliasFile = None,
     page: Page = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Show a set's classes, sizes, positions, brightness and conditions, and flag mismatches."""
+    """Audit a set, and flag where it differs from a real one.
+
+    It shows classes, sizes, positions, brightness and conditions.
+
+    \b
+    Example:
+      signstage data report out/renders --against data/real
+    """
     from signstage.datasets import open_set
     from signstage.datasets.classes import pack_aliases, pack_of, read_aliases
     from signstage.datasets.pages import print_parts, write_page
@@ -114,5 +159,21 @@ def report(
     parts = audit(labelled, real, size, named, pack_aliases(pack or pack_of([labelled])))
     page = page or Path("out/reports") / f"set-{labelled.root.name}.html"
     write_page(page, f"{labelled.root.name} against {real.root.name}" if real else labelled.root.name, parts)
-    print_parts(parts)
-    print(f"The page is {page}")
+    with prose(as_json):
+        print_parts(parts)
+    if EXPERIMENT.exists():
+        then = command("train", EXPERIMENT, "--estimate")
+    elif any(frame.rendered for frame in labelled.frames):
+        then = command("init")
+    else:
+        then = command("init", "--real", source, *(["--pack", pack] if pack else []))
+    finish(f"The page is {page}", then, as_json, page=page, tables=tables(parts))
+
+
+def tables(parts: "list[Part]") -> list[dict[str, object]]:
+    """What `print_parts` shows, for --json."""
+    return [
+        {"title": part.title, "notes": part.notes, "header": part.header, "rows": part.rows}
+        for part in parts
+        if part.notes or part.rows
+    ]

@@ -1,5 +1,7 @@
 """`signstage eval`, `compare` and `stress`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,13 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from signstage.cli.data import AliasFile, Classes, Pack, Page
+from signstage.cli.ending import command, finish, prose
 from signstage.cli.train import Device
 
 if TYPE_CHECKING:
     from signstage.datasets.pages import Part
 
+STANDARD_OUTPUT = Path("-")
+
 JsonFile = Annotated[
-    Path | None, Option("--json", help="Where to write the JSON.  [default: under out/reports]")
+    Path | None,
+    Option("--json", help="Where to write the JSON; - prints it too.  [default: under out/reports]"),
 ]
 Size = Annotated[int | None, Option(min=64, max=8192, help="The long side in pixels.  [default: 1280]")]
 AnyClass = Annotated[bool, Option("--any-class", help="Count a sign as found whatever it is called.")]
@@ -50,7 +56,15 @@ def evaluate(
     threshold: Annotated[float | None, Option(min=0, max=1, help="A threshold of your own.")] = None,
     ids: Annotated[Path | None, Option(help="The COCO file whose ids the predictions use.")] = None,
 ) -> None:
-    """Score a detector on real frames: AP by class, size and condition, and its worst mistakes."""
+    """Score a detector on real frames.
+
+    It gives AP by class, size and condition, and the worst mistakes.
+
+    \b
+    Examples:
+      signstage eval weights.pt data/real
+      signstage eval weights.pt data/day data/night --json scores/new/0.json
+    """
     from signstage.datasets.classes import read_aliases
     from signstage.exam.evaluate import ExamOptions, evaluate
     from signstage.exam.report import publish
@@ -70,14 +84,17 @@ def evaluate(
         threshold,
         ids,
     )
-    json_file, page = _outputs(json_file, page, weights.stem, [weights, *exam], options)
-    if weights.is_dir():
-        from signstage.exam.segmentation import evaluate_masks
+    with _report(json_file, page, weights.stem, [weights, *exam], options) as (json_file, page):
+        if weights.is_dir():
+            from signstage.exam.segmentation import evaluate_masks
 
-        _publish_table(*evaluate_masks(weights, exam, options), f"Masks in {weights.name}", json_file, page)
-    else:
-        publish(*evaluate(weights, exam, options), json_file, page)
-    print(f"The scores are in {json_file}, and the page is {page}")
+            title = f"Masks in {weights.name}"
+            _publish_table(*evaluate_masks(weights, exam, options), title, json_file, page)
+            print(f"The scores are in {json_file}, and the page is {page}")
+        else:
+            publish(*evaluate(weights, exam, options), json_file, page)
+            then = command("compare", "BASELINE.json", json_file)
+            finish(f"The scores are in {json_file}, and the page is {page}", then)
 
 
 def compare(
@@ -87,13 +104,20 @@ def compare(
     json_file: JsonFile = None,
     page: Page = None,
 ) -> None:
-    """Say whether arms differ by more than seeds and drives can explain."""
+    """Say whether arms differ by more than chance.
+
+    Both seeds and drives count as chance.
+
+    \b
+    Example:
+      signstage compare scores/old scores/new
+    """
     from signstage.exam.report import publish
     from signstage.exam.results import compare
 
-    json_file, page = _outputs(json_file, page, "comparison", scores)
-    publish(compare(scores), None, json_file, page)
-    print(f"The comparison is in {json_file}, and the page is {page}")
+    with _report(json_file, page, "comparison", scores) as (json_file, page):
+        publish(compare(scores), None, json_file, page)
+        print(f"The comparison is in {json_file}, and the page is {page}")
 
 
 def stress(
@@ -110,7 +134,14 @@ def stress(
     any_class: AnyClass = False,
     drop_seen: DropSeen = False,
 ) -> None:
-    """Score several models on the same real frames in rising synthetic fog, rain, night, dust and blur."""
+    """Score models on real frames in rising synthetic weather.
+
+    Every model sees the same fog, rain, night, dust and blur.
+
+    \b
+    Example:
+      signstage stress data/day old.pt new.pt --only fog --only night
+    """
     from signstage.datasets.classes import read_aliases
     from signstage.exam.evaluate import ExamOptions
     from signstage.exam.stress import stress_table
@@ -120,9 +151,10 @@ def stress(
         [kind.value for kind in dict.fromkeys(only or ())],
     )
     options = ExamOptions(size, device, pack, named, any_class=any_class, drop_seen=drop_seen)
-    json_file, page = _outputs(json_file, page, "stress", [exam, *weights], (options, kinds, frames))
-    _publish_table(*stress_table(exam, weights, kinds, frames, options), "Synthetic stress", json_file, page)
-    print(f"The table is in {json_file}, and the page is {page}")
+    with _report(json_file, page, "stress", [exam, *weights], (options, kinds, frames)) as (json_file, page):
+        table = stress_table(exam, weights, kinds, frames, options)
+        _publish_table(*table, "Synthetic stress", json_file, page)
+        print(f"The table is in {json_file}, and the page is {page}")
 
 
 def _publish_table(stored: str, parts: "list[Part]", title: str, json_file: Path, page: Path) -> None:
@@ -131,6 +163,19 @@ def _publish_table(stored: str, parts: "list[Part]", title: str, json_file: Path
     write_report(json_file, stored)
     write_page(page, title, parts)
     print_parts(parts)
+
+
+@contextmanager
+def _report(
+    json_file: Path | None, page: Path | None, name: str, inputs: list[Path], options: object = None
+) -> Iterator[tuple[Path, Path]]:
+    """The JSON file and the page to write. With `--json -`, standard output gets that JSON and no more."""
+    as_json = json_file == STANDARD_OUTPUT
+    json_file, page = _outputs(None if as_json else json_file, page, name, inputs, options)
+    with prose(as_json):
+        yield json_file, page
+    if as_json:
+        print(json_file.read_text(encoding="utf-8"))
 
 
 def _outputs(

@@ -9,19 +9,25 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from signstage.cli.completion import built_in_packs
+from signstage.cli.ending import AsJson, command, counted, finish, print_json, prose, use_in_recipe
+
 app = typer.Typer(help="Make, check and look at sign packs.", no_args_is_help=True)
 
-APack = Annotated[str, Argument(metavar="PACK", help="A pack's folder, or a built-in name: de, ru or us.")]
+APack = Annotated[
+    str,
+    Argument(
+        metavar="PACK",
+        help="A pack's folder, or a built-in name: de, ru or us.",
+        autocompletion=built_in_packs,
+    ),
+]
 Blender = Annotated[Path | None, Option(help="A Blender executable, instead of the bpy wheel.")]
 
 
 class Subfolders(StrEnum):
     CLASSES = "classes"
     GROUPS = "groups"
-
-
-def _counted(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 @app.command("import")
@@ -36,10 +42,19 @@ def import_(
     ] = None,
     like: Annotated[str | None, Option(help="Copy this pack's default sizes and mounting.")] = None,
     extends: Annotated[str | None, Option(help="Also hold everything in this pack.")] = None,
-    licence: Annotated[str | None, Option(help="The artwork's licence.")] = None,
+    licence: Annotated[str | None, Option("--licence", "--license", help="The artwork's licence.")] = None,
     credit: Annotated[str | None, Option(help="Who made the artwork.")] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Make a pack from pictures, or add pictures to one. Each file's name is its class."""
+    """Make a pack from pictures, or add pictures to one.
+
+    Each file's name is its class.
+
+    \b
+    Examples:
+      signstage pack import signs/ --to my-pack --like ru --licence CC0-1.0
+      signstage pack import crossing-ducks.svg --to my-signs --extends de
+    """
     from signstage.packs.importing import import_pictures
 
     layout = subfolders.value if subfolders else None
@@ -48,26 +63,44 @@ def import_(
     )
     for topic, notes in imported.notes.by_topic.items():
         lines = notes if topic == "Refused" else textwrap.wrap("; ".join(notes), 100, break_on_hyphens=False)
-        print(f"{topic}:", *lines, sep="\n  ")
-    classes = _counted(len(imported.classes), "class", "classes")
-    print(f"Added {_counted(imported.picture_count, 'picture')} of {classes} to {to}")
+        with prose(as_json):
+            print(f"{topic}:", *lines, sep="\n  ")
+    classes = counted(len(imported.classes), "class", "classes")
+    finish(
+        f"Added {counted(imported.picture_count, 'picture')} of {classes} to {to}",
+        command("pack", "check", _as_folder(to)),
+        as_json,
+        pack=to,
+        classes=imported.classes,
+        pictures=imported.picture_count,
+        notes=imported.notes.by_topic,
+    )
 
 
 @app.command()
-def check(pack: APack, blender: Blender = None) -> None:
-    """Name each fault, with its file and its fix."""
+def check(pack: APack, blender: Blender = None, as_json: AsJson = False) -> None:
+    """Name each fault, with its file and its fix.
+
+    \b
+    Example:
+      signstage pack check my-pack
+    """
     from signstage.errors import InputError
     from signstage.packs.check import check_pack
 
     checked = check_pack(pack, blender)
-    for label, messages in (("look", checked.doubts), ("fault", checked.faults)):
-        for message in messages:
-            print(f"{label}: {message}")
+    with prose(as_json):
+        for label, messages in (("look", checked.doubts), ("fault", checked.faults)):
+            for message in messages:
+                print(f"{label}: {message}")
+    if as_json:
+        print_json(pack=checked.folder, faults=checked.faults, doubts=checked.doubts)
     if checked.faults:
-        raise InputError(f"{_counted(len(checked.faults), 'fault')} in {checked.folder}")
-    distractors = _counted(len(checked.pack.distractors) + len(checked.pack.supplementary), "distractor")
-    classes = _counted(len(checked.pack.classes), "class", "classes")
-    print(f"{classes}, {distractors}, no faults in {checked.folder}")
+        raise InputError(f"{counted(len(checked.faults), 'fault')} in {checked.folder}")
+    distractors = counted(len(checked.pack.distractors) + len(checked.pack.supplementary), "distractor")
+    classes = counted(len(checked.pack.classes), "class", "classes")
+    with prose(as_json):
+        finish(f"{classes}, {distractors}, no faults in {pack}", command("pack", "sheet", pack))
 
 
 @app.command()
@@ -78,11 +111,18 @@ def sheet(
     every_picture: Annotated[bool, Option("--all", help="Every variant and distractor too.")] = False,
     blender: Blender = None,
 ) -> None:
-    """Draw every class as artwork, as rendered, and at 24 px."""
+    """Draw every class as artwork, as rendered, and at 24 px.
+
+    \b
+    Examples:
+      signstage pack sheet my-pack
+      signstage pack sheet de --class 205 --class 206 --all
+    """
     from signstage.packs.sheet import draw_sheet
 
     out = out or Path("out", f"{Path(pack).resolve().name}-sheet.png")
-    print(f"Drew {_counted(draw_sheet(pack, out, classes or [], every_picture, blender), 'sign')} in {out}")
+    signs = counted(draw_sheet(pack, out, classes or [], every_picture, blender), "sign")
+    finish(f"Drew {signs} in {out}", use_in_recipe("pack", pack))
 
 
 @app.command("set")
@@ -93,15 +133,28 @@ def set_(
         list[str], Argument(metavar="KEY=VALUE...", help="Such as 'widths_m=[0.6, 0.75]'.")
     ],
 ) -> None:
-    """Change a class's settings, keeping the comments and order of pack.yaml."""
+    """Change a class's settings.
+
+    The comments and order of pack.yaml are kept.
+
+    \b
+    Example:
+      signstage pack set my-pack stop 'widths_m=[0.7, 0.9]' sheeting=RA2
+    """
     from signstage.packs.editing import set_class
 
-    print(f"Saved {set_class(pack, name, assignments)}")
+    then = command("pack", "sheet", _as_folder(pack), "--class", name)
+    finish(f"Saved {set_class(pack, name, assignments)}", then)
 
 
 @app.command()
 def describe(pack: APack, blender: Blender = None) -> None:
-    """Print the pack as JSON, with every default filled in."""
+    """Print the pack as JSON, with every default filled in.
+
+    \b
+    Example:
+      signstage pack describe de
+    """
     from signstage.packs.check import description
 
     print(json.dumps(description(pack, blender)))
@@ -109,7 +162,17 @@ def describe(pack: APack, blender: Blender = None) -> None:
 
 @app.command()
 def schema() -> None:
-    """Print the JSON Schema of pack.yaml, for editors."""
+    """Print the JSON Schema of pack.yaml, for editors.
+
+    \b
+    Example:
+      signstage pack schema
+    """
     from signstage.packs.schema import json_schema
 
     print(json_schema(), end="")
+
+
+def _as_folder(pack: Path) -> str:
+    """A bare `ru` would mean the built-in pack."""
+    return f"./{pack}" if str(pack).lower() in built_in_packs(str(pack)) else str(pack)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from signstage.cli.ending import AsJson, command, counted, finish, prose, use_in_recipe
 from signstage.errors import InputError
 
 app = typer.Typer(help="Turn footage into plates, and look at them.", no_args_is_help=True)
@@ -42,8 +43,17 @@ def add(
     keep_all: Annotated[bool, Option("--keep-all", help="Keep what the probe would set aside.")] = False,
     depth_model: Annotated[str | None, Option(help="A Hugging Face depth model, or its folder.")] = None,
     segmentation_model: Annotated[str | None, Option(help="The same, for semantic segmentation.")] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Choose frames, estimate their masks, depth and horizon, and find their signs."""
+    """Analyse footage into a library of plates.
+
+    It chooses frames, estimates their masks, depth and horizon, and finds their signs.
+
+    \b
+    Examples:
+      signstage plates add dashcam.mp4 --to library --fov 110
+      signstage plates add frames/ --to library --licence CC-BY-4.0 --credit 'Ada Example'
+    """
     from signstage.documents import Document
     from signstage.plates.adding import add_footage
     from signstage.plates.calibration import chosen_calibration
@@ -64,30 +74,54 @@ def add(
     options = Document(Path("plates add"), said).as_model(Options)
     footage = [item for source in sources for item in find_footage(source.resolve(), skip=to.resolve())]
     outcome = add_footage(footage, to, options)
-    print(outcome.summary())
+    with prose(as_json):
+        print(outcome.summary())
     if len(outcome.unreadable) == len(footage):
         raise InputError(f"{sources[0]}: none of the footage could be added; see the lines above")
     if not outcome.library_size:
         raise InputError(f"{sources[0]}: every frame was set aside; add --keep-all to use them anyway")
-    print(f"{outcome.library_size} plates in {to}")
+    finish(
+        f"{counted(outcome.library_size, 'plate')} in {to}",
+        command("plates", "show", to),
+        as_json,
+        library=to,
+        plates=outcome.library_size,
+        added=outcome.added,
+        set_aside=outcome.set_aside,
+        unreadable=outcome.unreadable,
+    )
 
 
 @app.command()
 def probe(
     sources: Sources,
     every: Annotated[float, Option(min=0.02, help="Seconds between the frames judged in a video.")] = 5,
+    as_json: AsJson = False,
 ) -> None:
-    """List the frames that are not driver's views, with the reason."""
+    """List the frames that are not driver's views, and why.
+
+    \b
+    Example:
+      signstage plates probe downloads/
+    """
     from signstage.plates import review
     from signstage.plates.footage import find_footage
 
     footage = [item for source in sources for item in find_footage(source.resolve())]
-    judged = kept = 0
-    for verdict in review.probe(footage, every):
-        judged, kept = judged + 1, kept + (verdict.fault is None)
-        if verdict.fault:
-            print(f"{verdict.place}: {verdict.fault}")
-    print(f"{kept} of {judged} frames are driver's views; {judged - kept} would be set aside")
+    judged, faulty = 0, []
+    with prose(as_json):
+        for verdict in review.probe(footage, every):
+            judged += 1
+            if verdict.fault:
+                print(f"{verdict.place}: {verdict.fault}")
+                faulty.append(verdict)
+    finish(
+        f"{judged - len(faulty)} of {judged} frames are driver's views; {len(faulty)} would be set aside",
+        command("plates", "add", *sources, "--to", "library"),
+        as_json,
+        judged=judged,
+        set_aside=faulty,
+    )
 
 
 @app.command()
@@ -96,7 +130,12 @@ def show(
     out: Annotated[Path, Option(help="The sheet, a .jpg or .png file.")] = Path("out/plates.jpg"),
     count: Annotated[int, Option(min=1, max=200, help="How many plates, spread over all of them.")] = 12,
 ) -> None:
-    """Draw masks, horizon, filmed signs and depth on one sheet."""
+    """Draw masks, horizon, filmed signs and depth on one sheet.
+
+    \b
+    Example:
+      signstage plates show library --count 24
+    """
     from signstage.pictures import write_picture
     from signstage.plates.review import plate_sheet
     from signstage.plates.sources import open_plates
@@ -105,4 +144,4 @@ def show(
         raise InputError(f"--out {out}: name a .jpg or .png file")
     write_picture(out, plate_sheet(open_plates(sources), count))
     print("violet road, blue sky, red vehicles and people, green filmed signs, yellow bonnet and captions")
-    print(f"sheet: {out}")
+    finish(f"The sheet is {out}", use_in_recipe("plates", *sources))

@@ -1,42 +1,38 @@
 """`signstage render`, `preview` and `doctor`."""
 
 import re
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from signstage.errors import InputError
-
-if TYPE_CHECKING:
-    from signstage.plan.project import Project
+from signstage import api
+from signstage.cli.completion import recipe_keys, render_devices
+from signstage.cli.ending import RECIPE, AsJson, command, finish, print_json, prose, shown
+from signstage.errors import InputError, SignstageError
 
 RecipePath = Annotated[
     Path, typer.Argument(metavar="RECIPE", help="A recipe file, or a rendered set's folder.")
 ]
 Assignments = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as signs.width_px=[12,80]."),
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a key, such as 'signs.width_px=[12,80]'; may be repeated.",
+        autocompletion=recipe_keys,
+    ),
 ]
 Device = Annotated[
-    str, typer.Option(help="auto, cpu, gpu, optix, cuda, hip, oneapi or metal. An absent GPU is an error.")
+    str,
+    typer.Option(
+        help="auto, cpu, gpu, optix, cuda, hip, oneapi or metal. An absent GPU is an error.",
+        autocompletion=render_devices,
+    ),
 ]
 BlenderPath = Annotated[
     Path | None, typer.Option(help="A Blender executable to use in place of the bpy wheel.")
 ]
-
-
-def _open(
-    recipe_path: Path, assignments: list[str] | None, blender: Path | None, out: Path | None = None
-) -> "Project":
-    from signstage.plan.project import open_project
-    from signstage.recipe import read_recipe
-
-    recipe, document = read_recipe(recipe_path, assignments or ())
-    return open_project(
-        recipe.model_copy(update={"out": out.resolve()}) if out else recipe, document, blender
-    )
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
@@ -64,28 +60,39 @@ def render(
     sheet: Annotated[
         Path | None, typer.Option(help="Also draw a contact sheet of the first frames' boxes.")
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Render a recipe into a YOLO set. Running it again resumes or extends the set.
+    """Render a recipe into a YOLO set.
 
-    Example: signstage render recipes/de.yaml --set frames=500 --out out/trial
+    Running it again resumes or extends the set.
+
+    \b
+    Examples:
+      signstage render recipe.yaml
+      signstage render recipe.yaml --set frames=12 --out out/trial --sheet out/trial.jpg
+      signstage render recipe.yaml --device gpu --shard 0/8
     """
-    from signstage.run.preview import check_picture_name, contact_sheet
-    from signstage.run.render import render_set
+    if sheet:
+        from signstage.run.preview import check_picture_name
 
-    check_picture_name(sheet)
-    part = _parse_shard(shard)
-    root = render_set(
-        _open(recipe, assignments, blender, out),
+        check_picture_name(sheet)
+    root = api.render(
+        recipe,
+        out,
+        overrides=assignments or (),
         device=device,
         blender=blender,
         workers=workers,
-        shard=part,
+        shard=_parse_shard(shard),
         ray_address=ray,
     )
+    where = f"The set is in {shown(root)}"
     if sheet:
+        from signstage.run.preview import contact_sheet
+
         contact_sheet(root, sheet)
-        print(f"Contact sheet: {sheet}")
-    print(f"The set is in {root}. Next: signstage data report {shlex.quote(str(root))}")
+        where += f", and its contact sheet is {sheet}"
+    finish(where, command("data", "report", root), as_json, set=root, sheet=sheet)
 
 
 def preview(
@@ -101,22 +108,39 @@ def preview(
 ) -> None:
     """Draw one frame with its boxes, or save it as a scene.
 
-    Example: signstage preview recipes/de.yaml --frame 7 --blend frame7.blend
+    \b
+    Examples:
+      signstage preview recipe.yaml --frame 7
+      signstage preview out/renders --frame 7 --blend frame7.blend
     """
     from signstage.run.preview import preview as draw
 
     picture = out or (None if blend else Path("preview.png"))
-    draw(_open(recipe, assignments, blender), frame, picture, blend, device, blender)
-    print(f"Frame {frame} is in {' and '.join(str(path) for path in (picture, blend) if path)}")
+    draw(api.open_recipe(recipe, assignments or (), blender), frame, picture, blend, device, blender)
+    changes = [word for assignment in assignments or () for word in ("--set", assignment)]
+    where = " and ".join(str(path) for path in (picture, blend) if path)
+    finish(f"Frame {frame} is in {where}", command("render", recipe, *changes))
 
 
-def doctor(device: Device = "auto", blender: BlenderPath = None) -> None:
-    """Report Blender, devices and models, render one frame, and say what to fix."""
+def doctor(device: Device = "auto", blender: BlenderPath = None, as_json: AsJson = False) -> None:
+    """Check this machine, and say what to fix.
+
+    It reports Blender, devices and models, and renders one frame.
+
+    \b
+    Example:
+      signstage doctor --device gpu
+    """
     from signstage.run.doctor import examine
 
-    broken = False
-    for finding in examine(device, blender):
-        print(f"{finding.state:7}{finding.subject}: {finding.detail}", flush=True)
-        broken |= finding.state == "broken"
-    if broken:
-        raise typer.Exit(1)
+    findings = []
+    with prose(as_json):
+        for finding in examine(device, blender):
+            print(f"{finding.state:7}{finding.subject}: {finding.detail}", flush=True)
+            findings.append(finding)
+    if as_json:
+        print_json(findings=findings)
+    if broken := [finding.subject for finding in findings if finding.state == "broken"]:
+        raise SignstageError(f"broken: {', '.join(broken)}; fix that as said above, and run this again")
+    with prose(as_json):
+        finish("This machine can render", command("render", RECIPE) if RECIPE.exists() else command("init"))

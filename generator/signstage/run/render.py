@@ -25,15 +25,19 @@ def render_set(
     workers: int | None = None,
     shard: tuple[int, int] = (0, 1),
     ray_address: str | None = None,
+    crew: Crew | None = None,
 ) -> Path:
-    """Return the set's folder. `shard` (i, n) makes every nth frame, from frame i."""
+    """Return the set's folder. `shard` (i, n) makes every nth frame, from frame i.
+
+    A `crew` that was started ahead is used in place of a new one.
+    """
     assert project.recipe.out is not None
     folder = SetFolder(project.recipe.out, project)
     folder.check()
     started_s = time.time()
     count, numbers = folder.missing(range(shard[0], project.recipe.frames, shard[1]))
     if ray_address is None:
-        outcomes = _render_here(folder, numbers, Crew(blender, device, workers))
+        outcomes = _render_here(folder, numbers, crew or Crew(blender, device, workers))
     else:
         require_extra("ray", "ray")
         outcomes = render_on_ray(ray_address, folder, numbers, blender, known_device(device))
