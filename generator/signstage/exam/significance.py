@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+import scipy  # its stats take a second to import, and load when first used
 
 from signstage.exam.scores import Measure, Stored
 from signstage.pictures import Array
@@ -52,8 +52,8 @@ def difference(baseline: Sequence[Measure], other: Sequence[Measure]) -> Differe
     # Satterthwaite's degrees of freedom. The smaller side bounds those of the seeds.
     seed_freedom = 2 * (min(len(baseline), len(other)) - 1)
     freedom = error**4 / max(from_seeds**2 / seed_freedom + from_drives**2 / (drives - 1), 1e-40)
-    p = max(2 * float(stats.t.sf(abs(gap) / error, freedom)), p_over_drives)
-    reach = float(stats.t.ppf(1 - ALPHA / 2, freedom) * error)
+    p = max(2 * float(scipy.stats.t.sf(abs(gap) / error, freedom)), p_over_drives)
+    reach = float(scipy.stats.t.ppf(1 - ALPHA / 2, freedom) * error)
     return Difference(
         gap=gap,
         verdict="no clear difference" if p > ALPHA else "better" if gap > 0 else "worse",
