@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -19,7 +20,7 @@ def find_signstage() -> str:
     found = shutil.which(os.environ.get("SIGNSTAGE") or "signstage", path=os.pathsep.join(places))
     if found is None:
         raise FileNotFoundError(
-            f"no signstage command; run `make setup` in {environment.parent}, or set SIGNSTAGE to it"
+            f"no signstage command; run `make core` in {environment.parent}, or set SIGNSTAGE to it"
         )
     return found
 
@@ -28,6 +29,8 @@ def hand_over() -> int:
     arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
     command = [find_signstage(), "render", "--blender", bpy.app.binary_path, *arguments]
     sys.stdout.flush()
+    with suppress(OSError):
+        Path(bpy.app.tempdir).rmdir()  # Blender will not get to
     if os.name == "posix":
         os.execv(command[0], command)  # so a scheduler's signals reach the run itself
     return subprocess.call(command)

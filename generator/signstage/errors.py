@@ -1,5 +1,8 @@
 """The errors that a user sees as one line, with no traceback."""
 
+import json
+import shlex
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
@@ -30,6 +33,26 @@ def require_extra(extra: str, *modules: str) -> None:
     """Name the command that installs an optional dependency, before anything tries to import it."""
     for module in modules:
         if find_spec(module) is None:
-            raise InputError(
-                f"{module} is not installed; in signstage's folder, run: pip install -e '.[{extra}]'"
-            )
+            raise InputError(f"{module} is not installed; run: {install_command(extra)}")
+
+
+def install_command(extra: str) -> str:
+    """Into this environment, and from where signstage came: on an index, its name may be a stranger's."""
+    # Slow to import, and rarely needed.
+    from importlib.metadata import distribution
+    from urllib.request import url2pathname
+
+    package = distribution("signstage")
+    origin = json.loads(package.read_text("direct_url.json") or "{}")
+    source = origin.get("url")
+    if version_control := origin.get("vcs_info"):
+        source = f"{version_control['vcs']}+{source}@{version_control['commit_id']}"
+    if source is None:
+        what = [f"signstage[{extra}]=={package.version}"]
+    elif origin.get("dir_info", {}).get("editable"):
+        what = ["-e", f"{url2pathname(source.removeprefix('file://'))}[{extra}]"]
+    else:
+        what = [f"signstage[{extra}] @ {source}"]
+    if (package.read_text("INSTALLER") or "").strip() == "uv":
+        return shlex.join(["uv", "pip", "install", "--python", sys.executable, *what])
+    return shlex.join([sys.executable, "-m", "pip", "install", *what])

@@ -5,10 +5,12 @@ import itertools
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -22,11 +24,13 @@ import psutil
 from signstage.errors import InputError, SignstageError
 from signstage.files import cache_folder
 from signstage.pictures import Array
+from signstage.run.system import remedy
 from signstage_blender import shot
 from signstage_blender.shot import Job
 
 # A GPU that Blender has no kernels for compiles them during its first frame.
 PATIENCE_S = 1800.0
+EXIT_PATIENCE_S = 5.0  # from closing its pipes to having an exit status
 
 # The package is loaded by its path: its parent folder may hold another Python's numpy.
 _BOOT = """
@@ -61,17 +65,23 @@ def blender_command(executable: Path | None, module: str, function: str) -> list
         return [sys.executable, "-P", "-c", boot]
     found = shutil.which(executable or "blender")
     if found is None:
-        what = f"{executable}: not an executable" if executable else "this Python has no bpy wheel"
+        what = (
+            f"{executable}: not an executable"
+            if executable
+            else "no `blender` is on the PATH, and this Python has no bpy wheel (3.11 and 3.13 do)"
+        )
         raise InputError(f"{what}; give the path of Blender 4.2 or later with --blender")
     options = ["--background", "--factory-startup", "--disable-autoexec", "--python-exit-code", "1"]
     return [found, *options, "--python-expr", boot]
 
 
-def _environment(scratch: str) -> dict[str, str]:
-    """Compiled GPU kernels take minutes to make, so they are kept with signstage's cache and given room."""
-    kernels = str(cache_folder("kernels"))
-    defaults = {"CUDA_CACHE_PATH": kernels, "OPTIX_CACHE_PATH": kernels, "CUDA_CACHE_MAXSIZE": str(2**31)}
-    return defaults | dict(os.environ) | {"SIGNSTAGE_SCRATCH": scratch, "TMPDIR": scratch}
+def blender_environment(scratch: str) -> dict[str, str]:
+    # CUDA's kernels take minutes to compile, so they are kept and given room. OptiX's stay where its driver
+    # puts them, on the node: they are in SQLite, which nodes cannot share over a network.
+    defaults = {"CUDA_CACHE_PATH": str(cache_folder("kernels")), "CUDA_CACHE_MAXSIZE": str(2**31)}
+    # A studio's colour configuration would replace the colour spaces that the scene names.
+    inherited = {name: value for name, value in os.environ.items() if name not in ("OCIO", "BLENDER_OCIO")}
+    return defaults | inherited | {"SIGNSTAGE_SCRATCH": scratch, "TMPDIR": scratch}
 
 
 class _Pickler(pickle.Pickler):
@@ -100,18 +110,21 @@ class Blender:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
-                env=_environment(self._scratch.name),
+                env=blender_environment(self._scratch.name),
             )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._settings = device, gpu, threads
         self._textures = itertools.count()
+        self._family: list[psutil.Process] = []
         self._greeting: tuple[str, str, list[str]] | None = None
 
     def greet(self) -> tuple[str, str, list[str]]:
         """Blender's version, the kind of device that it runs on, and the GPUs of that kind."""
         if self._greeting is None:
             self._greeting = self._ask(self._settings, PATIENCE_S)
+            with suppress(psutil.Error):
+                self._family = self._processes()
         return self._greeting
 
     def trace(self, job: Job, patience_s: float = PATIENCE_S) -> list[Traced]:
@@ -135,15 +148,17 @@ class Blender:
         return self._process.pid
 
     def memory_bytes(self) -> int:
-        return psutil.Process(self.pid).memory_info().rss
+        total = 0
+        for process in self._family:
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total
 
     def kill(self) -> None:
-        """Safe to call from any thread. A launcher script's children go too."""
+        """Safe to call from any thread."""
         with suppress(psutil.Error):
-            for child in (
-                psutil.Process(self.pid).children(recursive=True) if self._process.poll() is None else []
-            ):
-                child.kill()
+            for process in self._processes() if self._process.poll() is None else []:
+                process.kill()
         self._process.kill()
 
     def close(self) -> None:
@@ -154,9 +169,15 @@ class Blender:
                 pipe.close()
         self._scratch.cleanup()
 
+    def _processes(self) -> list[psutil.Process]:
+        """What was started may be a launcher script, with Blender as its child."""
+        started = psutil.Process(self.pid)
+        return [*started.children(recursive=True), started]
+
     def _ask(self, request: Any, patience_s: float) -> Any:
         message = io.BytesIO()
         _Pickler(message, protocol=4).dump(request)
+        deadline_s = time.monotonic() + patience_s
         watchdog = threading.Timer(patience_s, self.kill)
         watchdog.daemon = True
         watchdog.start()
@@ -167,7 +188,7 @@ class Blender:
                 next(line for line in self._replies if line.rstrip().endswith(shot.GREETING))
             status, value = pickle.load(self._replies)
         except (OSError, EOFError, StopIteration, pickle.UnpicklingError):
-            hung = watchdog.finished.is_set() or not watchdog.is_alive()
+            hung = time.monotonic() >= deadline_s
             status, value = "failed", f"no answer in {patience_s:.0f} s" if hung else self._last_words()
         finally:
             watchdog.cancel()
@@ -176,15 +197,26 @@ class Blender:
         self.close()
         if status == "device":
             raise InputError(value)
-        raise BlenderError(f"Blender failed: {value.strip().splitlines()[-1]}") from RuntimeError(value)
+        raise BlenderError(self._explain(value)) from RuntimeError(value)
 
     def _last_words(self) -> str:
-        self.kill()
-        status = self._process.wait()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(EXIT_PATIENCE_S)
+        status = self._process.poll()
         log = self._log_path.read_text(errors="replace").strip() if self._log_path.exists() else ""
-        if "cannot open shared object file" in log:
-            return f"{log}; install the system libraries that the README lists"
+        if os.name == "posix" and status == -signal.SIGKILL:
+            return f"{log}\nit was killed, perhaps for lack of memory; allow more, or use fewer --workers"
         return f"{log} (exit status {status})"
+
+    def _explain(self, report: str) -> str:
+        if self._greeting is None and (missing := remedy(report)):
+            return missing
+        message = f"Blender failed: {report.strip().splitlines()[-1]}"
+        # Cycles lists an OptiX device as soon as the driver's first library loads, and containers often
+        # lack the others.
+        if self._greeting and self._greeting[1] == "optix" and "optix" in report.lower():
+            return f"{message}; --device cuda needs less of the driver"
+        return message
 
 
 def _write_exr(path: Path, pixels: Array) -> None:

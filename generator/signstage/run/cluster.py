@@ -2,10 +2,12 @@
 
 import logging
 import os
+import socket
 from collections.abc import Generator, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from signstage.errors import InputError, SignstageError
 from signstage.manifest import read_manifest
@@ -17,17 +19,25 @@ from signstage.run.writer import FrameWriter, Outcome
 
 FRAMES_A_CPU_BATCH, FRAMES_A_GPU_BATCH = 4, 32
 BATCH_RETRIES = 10
+CONNECT_PATIENCE_S, CLIENT_PORT = 15.0, 10001
 
 # Ray keeps its worker processes between tasks, so each keeps its Blender.
 _crews: dict[tuple[Any, ...], Crew] = {}
 
 
 def _crew(blender: Path | None, device: str) -> Crew:
-    key = blender, device, os.environ.get("CUDA_VISIBLE_DEVICES")
+    import ray
+
+    # Ray hides the other GPUs from each task, by a variable that differs with their maker.
+    key = blender, device, tuple(ray.get_gpu_ids())
     if key not in _crews or _crews[key].stopped:
         while _crews:
             _crews.popitem()[1].close()
-        _crews[key] = Crew(blender, device, workers=1, cores=1 if device == "cpu" else THREADS_A_GPU).ready()
+        cores = 1 if device == "cpu" else THREADS_A_GPU
+        try:
+            _crews[key] = Crew(blender, device, workers=1, cores=cores).ready()
+        except SignstageError as error:
+            raise type(error)(f"Ray node {socket.gethostname()}: {error}") from None
     return _crews[key]
 
 
@@ -39,10 +49,23 @@ def _greet(blender: Path | None, device: str) -> tuple[str, str]:
 def _render_batch(folder: SetFolder, numbers: list[int], blender: Path | None, device: str) -> list[Outcome]:
     if read_manifest(folder.root) is None:
         raise InputError(
-            f"{folder.root}: a Ray node cannot see this folder; put it and the inputs on shared storage"
+            f"{folder.root}: Ray node {socket.gethostname()} cannot see this folder; "
+            "put it and the inputs on shared storage"
         )
     crew = _crew(blender, device)
     return list(in_order(FrameWriter(folder, crew), numbers, crew))
+
+
+def _knock(address: str) -> None:
+    """Ray would retry a wrong address for many minutes."""
+    if address in ("auto", "local"):
+        return
+    is_client = address.startswith("ray://")
+    place = urlsplit(address if is_client else f"//{address}")
+    port = place.port or (CLIENT_PORT if is_client else None)
+    if not (place.hostname and port):
+        raise ValueError("expected HOST:PORT or auto")
+    socket.create_connection((place.hostname, port), CONNECT_PATIENCE_S).close()
 
 
 def render_on_ray(
@@ -51,9 +74,14 @@ def render_on_ray(
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
+    if blender is not None and blender.is_file():
+        blender = blender.absolute()  # the nodes work in another folder
     try:
+        _knock(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
+    except RuntimeError as error:  # such as another version of Ray or Python
+        raise InputError(f"--ray {address}: {' '.join(str(error).split())}") from None
+    except (OSError, ValueError) as error:
         raise InputError(
             f"--ray {address}: no Ray cluster answers ({error}); start one with `ray start --head`"
         ) from None
@@ -84,8 +112,12 @@ def render_on_ray(
         cause = getattr(error, "cause", None)
         if isinstance(cause, SignstageError | OSError):
             raise cause from None
-        raise SignstageError(
-            f"Ray failed: {str(error).strip().splitlines()[-1]}. Run again to resume"
-        ) from None
+        last_line = str(error).strip().splitlines()[-1]
+        fix = (
+            "Install this signstage on every node"
+            if "No module named" in last_line
+            else "Run again to resume"
+        )
+        raise SignstageError(f"Ray failed: {last_line}. {fix}") from None
     finally:
         ray.shutdown()

@@ -1,9 +1,12 @@
 """What this machine can do, found by trying it."""
 
+import platform
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from signstage.errors import SignstageError, require_extra
@@ -19,6 +22,10 @@ EXTRAS = {
     "train": ("training", "torch", "ultralytics"),
     "ray": ("--ray", "ray"),
 }
+UNSEEN_GPU = (
+    "NVIDIA's driver is here, but Blender finds no GPU; check CUDA_VISIBLE_DEVICES and the job's "
+    "or container's GPUs, and use Blender's own build, since a distribution's may have no GPU kernels"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Finding:
 
 
 def examine(device: str, blender: Path | None) -> Iterator[Finding]:
+    yield Finding("signstage", "ok", f"{version('signstage')} on Python {platform.python_version()}")
     yield Finding("cores", "ok", str(usable_cores()))
     try:
         with tempfile.TemporaryFile(dir=cache_folder("")):
@@ -51,6 +59,8 @@ def _rendering(device: str, blender: Path | None) -> Iterator[Finding]:
     try:
         with Crew(blender, device) as crew:
             yield Finding("Blender", "ok", crew.ready().description)
+            if device == "auto" and "on the CPU" in crew.description and shutil.which("nvidia-smi"):
+                yield Finding("GPU", "absent", UNSEEN_GPU)
             project = open_project(Recipe.model_validate({"conditions": {"clear": {}}}))
             start_s = time.monotonic()
             frame = make_frame(project, plan_frame(project, 0), crew)
