@@ -1,15 +1,22 @@
-# The environment is .venv. The bpy wheel needs Python 3.11 or 3.13.
-PYTHON ?= $(shell for name in python3.11 python3.13 python3; do $$name -c '' 2>/dev/null && echo $$name && break; done)
+# The environment is .venv. Python 3.11 and 3.13 come first, since they have a bpy wheel.
+PYTHON ?= $(shell for name in python3.11 python3.13 python3 python3.12 python3.14; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+# `make LOCK=` takes the newest versions that pyproject.toml allows.
+LOCK ?= requirements.lock
 RECIPE ?= recipes/de.yaml
 EXPERIMENT ?= recipes/experiment.yaml
 ARGS ?=
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet $(if $(LOCK),--constraint $(LOCK))
+SYSTEM_LIBRARIES := packages=$$($(BIN)/python -m signstage.run.system) && tools/apt-install $$packages
 
-.PHONY: demo setup test lint render train eval bench addon
+.PHONY: demo core setup test lint render train eval bench addon lock
 
 demo: .venv/.core
 	rm -rf out/demo
 	$(BIN)/signstage render recipes/demo.yaml --sheet out/demo-sheet.jpg $(ARGS)
+
+core: .venv/.core
 
 setup: .venv/.all
 
@@ -38,16 +45,29 @@ bench: .venv/.core $(if $(PEER),.venv-peer/.ready)
 addon: .venv/.core
 	$(BIN)/python -m signstage.packs.addon_zip dist
 
-$(BIN)/python:
+# Needs uv. Versions that still fit are kept, unless ARGS is --upgrade.
+lock:
+	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command 'make lock' --output-file requirements.lock $(ARGS)
+
+# Debian's Python lacks venv, and an attempt without it leaves a python that has no pip.
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error no Python 3.11 or later was found; name one: make PYTHON=path/to/python))
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+		tools/apt-install $$($(PYTHON) -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')
 	$(PYTHON) -m venv .venv
 
-.venv/.core: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e .
-	touch $@
+.venv/.core: pyproject.toml $(LOCK) | $(BIN)/pip
+	@echo "Installing the renderer into .venv: 1.3 GB, and a minute or two"
+	$(INSTALL) -e .
+	@$(SYSTEM_LIBRARIES)
+	@touch $@
 
-.venv/.all: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e '.[all,dev]'
-	touch $@ .venv/.core
+.venv/.all: pyproject.toml $(LOCK) | $(BIN)/pip
+	@echo "Installing everything into .venv, with torch: 7 GB, and some minutes"
+	$(INSTALL) -e '.[all,dev]'
+	@$(SYSTEM_LIBRARIES)
+	@touch $@ .venv/.core
 
 # BlenderProc needs a bpy of its own.
 .venv-peer/.ready: benchmarks/peer-requirements.txt
