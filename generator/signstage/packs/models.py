@@ -1,7 +1,6 @@
 """An artist's mounts and props. A child Blender bakes each to a coloured mesh, once."""
 
 import json
-import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -77,17 +76,19 @@ def _files_of_gltf(path: Path, content: bytes) -> list[Path]:
 
 
 def _baked(path: Path, key: str, blender: Path | None) -> Path:
-    from signstage.run.blender import blender_command  # most packs have no models, and need no Blender
+    # Most packs have no models, and need no Blender.
+    from signstage.run.blender import blender_command, blender_environment
 
     stored = cache_folder("models") / f"{key}.npz"
     if stored.exists():
         return stored
     with tempfile.TemporaryDirectory(prefix="signstage-") as scratch:
         baked, refusal = Path(scratch, "mesh.npz"), Path(scratch, "refusal.txt")
-        paths = {"SIGNSTAGE_BAKE": json.dumps([str(path.resolve()), str(baked), str(refusal)])}
+        paths = json.dumps([str(path.resolve()), str(baked), str(refusal)])
+        environment = blender_environment(scratch) | {"SIGNSTAGE_BAKE": paths}
         command = blender_command(blender, "bake", "main")
         try:
-            ended = subprocess.run(command, env=os.environ | paths, capture_output=True, timeout=PATIENCE_S)
+            ended = subprocess.run(command, env=environment, capture_output=True, timeout=PATIENCE_S)
         except subprocess.TimeoutExpired:
             raise InputError(f"{path}: not baked after {PATIENCE_S} s; simplify the model") from None
         if refusal.exists():
