@@ -24,7 +24,8 @@ from signstage.pictures import read_rgb
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import BUILT_IN_PLATES, open_project
 from signstage.recipe import DEFAULT_CONDITIONS, Recipe
-from signstage.run.crew import Crew, usable_cores
+from signstage.run.cores import usable_cores
+from signstage.run.crew import Crew
 from signstage.run.folder import SetFolder
 from signstage.run.frames import make_frame
 from signstage.weather import apply_weather

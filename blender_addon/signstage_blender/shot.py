@@ -66,6 +66,18 @@ class Light:
     lamps: tuple[Lamp, ...] = ()
 
     @property
+    def around(self) -> Rgb:
+        """Radiance of an upright white surface under the sky alone."""
+        red, green, blue = ((sky + ground) / 2 for sky, ground in zip(self.sky, self.ground, strict=True))
+        return red, green, blue
+
+    @property
+    def overhead(self) -> Rgb:
+        """What a white surface gains on `around`, for each unit of its normal's z."""
+        red, green, blue = (sky - around for sky, around in zip(self.sky, self.around, strict=True))
+        return red, green, blue
+
+    @property
     def on_ground(self) -> Rgb:
         """Radiance of white, level ground under the sky and the sun."""
         red, green, blue = (

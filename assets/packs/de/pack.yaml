@@ -5,7 +5,7 @@ credit: The signstage authors
 defaults:
   sheeting: [RA1, RA2]
   lower_edge_m: [2.0, 2.6]
-  mounts: {pole: 8, arm: 1, gantry: 1}
+  mounts: {pole: 30, arm: 2, gantry: 1}
   widths_m:  # of the picture, by the shape found in it
     disc: [0.42, 0.6, 0.75]
     triangle: [0.63, 0.9, 1.26]

@@ -34,6 +34,7 @@ class Bodies:
                 material = self._prints[printed].show(body, images[body.texture])
                 printed += 1
             self._pose(index, body, self._mesh(body.mesh, job), material)
+            self._objects[index]["overhead"] = job.shot.light.overhead
         while len(self._meshes) > max(CACHED_MESHES, len(bodies)):
             bpy.data.meshes.remove(self._meshes.popitem(last=False)[1])
 

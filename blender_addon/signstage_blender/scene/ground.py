@@ -7,7 +7,7 @@ import numpy as np
 
 from ..shot import BLACK, ROAD_FACING, Camera, Job, Layer, Mesh, Rgb, Shot, Water
 from .data import load_mesh, new_object
-from .nodes import Graph, Socket, assign, put
+from .nodes import Graph, Socket, assign, new_material, put
 
 MIRRORED = "upright", "undersides", "sky"
 REACH_M = 2000.0
@@ -19,16 +19,19 @@ GROUND = Mesh(
 
 class Ground:
     def __init__(self) -> None:
-        white = bpy.data.materials.new("Shadow catcher")
-        graph = Graph(white)
-        self._white = graph.add("BsdfDiffuse")
-        graph.add("OutputMaterial", {"Surface": self._white.outputs[0]})
+        white, graph = new_material("Shadow catcher")
+        self._white, self._overhead = graph.add("BsdfDiffuse"), graph.add("Emission")
+        graph.add(
+            "OutputMaterial", {"Surface": graph.plus(self._white.outputs[0], self._overhead.outputs[0])}
+        )
         self._catcher = _stage("Shadow catcher", GROUND, white)
         self._parts: dict[str, Any] = {}
 
     def place(self, job: Job, images: dict[str, Any]) -> None:
         shot = job.shot
-        put(self._white.inputs["Color"], tuple(1 / np.maximum(shot.light.on_ground, 1e-6)))
+        albedo = 1 / np.maximum(shot.light.on_ground, 1e-6)
+        put(self._white.inputs["Color"], tuple(albedo))
+        put(self._overhead.inputs["Color"], tuple(np.maximum(albedo * shot.light.overhead, 0)))
         for made in self._parts.values():
             bpy.data.materials.remove(made.data.materials[0])
             bpy.data.meshes.remove(made.data)
@@ -42,7 +45,7 @@ class Ground:
                 )
         if "occluders" in job.meshes:
             # They glow with the airlight, so that they look like empty pixels at any distance.
-            material, graph = _new_material("Occluders")
+            material, graph = new_material("Occluders")
             glow = graph.out("Emission", {"Color": shot.air.airlight if shot.air else BLACK})
             graph.add("OutputMaterial", {"Surface": glow})
             self._parts["occluders"] = _stage("Occluders", job.meshes["occluders"], material)
@@ -56,12 +59,6 @@ class Ground:
                 hide_render=not shown,
                 hide_viewport=not shown,
             )
-
-
-def _new_material(name: str) -> tuple[Any, Graph]:
-    material = bpy.data.materials.new(name)
-    material.cycles.emission_sampling = "NONE"
-    return material, Graph(material)
 
 
 def _stage(name: str, mesh: Mesh, material: Any) -> Any:
@@ -90,15 +87,15 @@ def _gains(part: str, shot: Shot) -> tuple[Rgb, Rgb]:
     light, relight = shot.light, shot.relight
     if part == "sky":
         return relight.sky_dimming, BLACK
-    ambient = np.array(light.on_ground) if part == "road" else (np.array(light.sky) + light.ground) / 2
+    ambient = np.subtract(light.on_ground, light.overhead) if part == "road" else np.array(light.around)
     albedo = np.full(3, relight.albedo)
     if part == "road" and not light.lamps:
-        albedo = relight.dimming / np.maximum(ambient, 1e-6)  # all of it reflected, so that shadows fall
+        albedo = relight.dimming / np.maximum(light.on_ground, 1e-6)  # reflected, so that shadows fall
     return tuple(relight.dimming - albedo * ambient), tuple(albedo)
 
 
 def _plate_material(part: str, shot: Shot, images: dict[str, Any]) -> Any:
-    material, graph = _new_material(part.title())
+    material, graph = new_material(part.title())
     plate = _projected(graph, shot.camera, images["plate"])
     emitted, albedo = _gains(part, shot)
     diffuse: dict[str | int, Any] = {"Color": graph.vector("MULTIPLY", plate, albedo)}

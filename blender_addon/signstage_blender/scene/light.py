@@ -51,20 +51,19 @@ class Lighting:
 
     def _build_world(self, air: Air | None) -> None:
         graph = Graph(self._world)
-        height = graph.add("SeparateXYZ", {0: graph.add("TexCoord").outputs["Generated"]}).outputs["Z"]
-        self._ground, self._sky = graph.add("Background"), graph.add("Background")
-        halves = graph.mix(
-            graph.math("GREATER_THAN", height, 0.0), self._ground.outputs[0], self._sky.outputs[0]
-        )
+        # Rays that fell on a bright sky or a dark ground by chance would speckle every sign. So the world
+        # is their mean, and each surface adds the rest in closed form (`Light.overhead`).
+        self._around = graph.add("Background")
         seen = graph.add("LightPath").outputs["Is Camera Ray"]
-        inputs: dict[str | int, Any] = {"Surface": graph.out("MixShader", {0: seen, 1: halves})}
+        inputs: dict[str | int, Any] = {
+            "Surface": graph.out("MixShader", {0: seen, 1: self._around.outputs[0]})
+        }
         if air is not None:
             inputs["Volume"] = fog.volume(graph, air)
         graph.add("OutputWorld", inputs)
 
     def _paint_sky(self) -> None:
-        put(self._sky.inputs["Color"], self._light.sky)
-        put(self._ground.inputs["Color"], self._light.ground)
+        put(self._around.inputs["Color"], self._light.around)
 
 
 def _set_colour(light: Any, rgb: tuple[float, ...], scale: float = 1.0) -> None:

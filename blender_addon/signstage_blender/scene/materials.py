@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import bpy
-
 from ..shot import Body
 from .data import COLOUR_ATTRIBUTE
-from .nodes import Graph, Socket
+from .nodes import Graph, Socket, new_material
 
 COVERAGE_PASS = "coverage"
 """Red is the share of a pixel that bodies cover, and green is that times their depth.
@@ -17,8 +15,7 @@ RETRO_LOBES = 2
 
 def plain_material() -> Any:
     """One material for every unprinted surface; each object brings its own colour and finish."""
-    material = bpy.data.materials.new("Plain")
-    graph = Graph(material)
+    material, graph = new_material("Plain")
     tint = graph.add("ObjectInfo").outputs["Color"]
     colour = graph.vector("MULTIPLY", tint, graph.out("VertexColor", layer_name=COLOUR_ATTRIBUTE))
     _finish(graph, _surface(graph, colour))
@@ -29,9 +26,8 @@ class Print:
     """The face of one sign."""
 
     def __init__(self) -> None:
-        self._material = bpy.data.materials.new("Print")
+        self._material, graph = new_material("Print")
         self._material.cycles.use_bump_map_correction = False  # it would dim the turned normals below
-        graph = Graph(self._material)
         self._picture = graph.add("TexImage", extension="EXTEND")
         colour = self._picture.outputs["Color"]
         shader = _surface(graph, colour)
@@ -62,7 +58,10 @@ def _surface(graph: Graph, colour: Socket) -> Socket:
     finish = graph.add("Attribute", attribute_type="OBJECT", attribute_name="finish").outputs["Vector"]
     roughness, gloss, _ = graph.add("SeparateXYZ", {0: finish}).outputs
     mirror = graph.out("BsdfAnisotropic", {"Color": (1, 1, 1), "Roughness": roughness}, distribution="GGX")
-    return graph.mix(gloss, graph.out("BsdfDiffuse", {"Color": colour}), mirror)
+    overhead = graph.add("Attribute", attribute_type="OBJECT", attribute_name="overhead").outputs["Vector"]
+    upward = graph.add("SeparateXYZ", {0: graph.add("NewGeometry").outputs["Normal"]}).outputs["Z"]
+    skylit = graph.out("Emission", {"Color": graph.vector("MULTIPLY", colour, overhead), "Strength": upward})
+    return graph.mix(gloss, graph.plus(graph.out("BsdfDiffuse", {"Color": colour}), skylit), mirror)
 
 
 def _finish(graph: Graph, shader: Socket) -> None:

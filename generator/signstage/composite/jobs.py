@@ -13,7 +13,7 @@ from signstage.plan.frame import FramePlan
 from signstage.plan.signs import paint
 from signstage_blender.shot import SKY_M, Camera, Job, Mesh, Window
 
-TEXELS_A_PIXEL = 1.5
+TEXELS_A_PIXEL = 1.7
 TEXTURE_WIDTHS_PX = 16, 1024
 DEPTH_STEP = 0.01  # neighbours within 1% of one depth share a card
 _CARD = np.array([[0, 1, 2], [0, 2, 3]])
@@ -34,8 +34,7 @@ def job_for(plan: FramePlan, windows: Sequence[Window]) -> Job:
 
 def pinhole_extent(plan: FramePlan) -> Rect:
     """The part of the pinhole's picture that holds the whole plate."""
-    border = plan.view.site.lens.to_pinhole(plan.view.site.frame.border())
-    return Rect.around((*border.min(0), *border.max(0)))
+    return Rect.around(np.concatenate(plan.view.site.reach_px))
 
 
 def straightened(plan: FramePlan, picture: Array) -> Array:

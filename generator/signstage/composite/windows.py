@@ -12,7 +12,7 @@ from signstage.pictures import Array
 from signstage.plan.frame import FramePlan
 from signstage_blender.shot import Layer, Light, Window
 
-CALL_COST_RAYS = 4000  # starting a render takes as long as tracing this many
+CALL_COST_RAYS = 1600  # starting a render takes as long as tracing this many
 SMALLEST_PX = 4  # Blender's least resolution
 MOUNT_SAMPLE_SHARE = 1 / 4  # plain metal needs few rays, and its edges are blurred afterwards
 SHADOW_SAMPLE_SHARE = 1 / 2

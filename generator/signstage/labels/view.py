@@ -40,6 +40,10 @@ class View:
         border = self.site.lens.to_pinhole(self.warp.source_of(self.site.frame.border(24)))
         return shapely.make_valid(shapely.Polygon(border)).simplify(0.05)
 
+    @cached_property
+    def bounds(self) -> BoxXyxy:
+        return self.frame.bounds
+
     def to_output(self, points: Array) -> Array:
         return self.warp.to_output(self.site.lens.to_plate(points))
 

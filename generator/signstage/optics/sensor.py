@@ -31,6 +31,10 @@ class Glare:
     radius_px: float
     peak: Rgb
 
+    def light_at(self, x_px: Array | float, y_px: Array | float) -> Array:
+        radius2 = ((x_px - self.centre_px[0]) ** 2 + (y_px - self.centre_px[1]) ** 2) / self.radius_px**2
+        return np.multiply.outer(1 / (1 + radius2), self.peak)
+
 
 @dataclass(frozen=True)
 class Look:
@@ -99,8 +103,7 @@ def _glow(linear: Array, look: Look) -> Array:
         (np.arange(size[1])[:, None] + 0.5) * height / size[1],
     )
     for glare in look.glares:
-        radius2 = ((xs - glare.centre_px[0]) ** 2 + (ys - glare.centre_px[1]) ** 2) / glare.radius_px**2
-        glow += np.multiply.outer(1 / (1 + radius2), glare.peak)
+        glow += glare.light_at(xs, ys)
     return cv2.resize(glow, (width, height))
 
 

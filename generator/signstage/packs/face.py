@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 
@@ -40,18 +41,23 @@ class Face:
         """That of the sign, on a board or not."""
         return drawing(self.artwork).shape
 
-    @property
+    @cached_property
+    def sign_share(self) -> float:
+        """Of the plate's width."""
+        left, _, right, _ = self.sign_outline.bounds
+        return right - left
+
+    @cached_property
     def aspect(self) -> float:
         """Height over width."""
         return 2 * self.outline.bounds[3]
 
-    @property
+    @cached_property
     def widths_m(self) -> tuple[float, ...]:
         """The real widths that the plate comes in, with its board."""
         widths_m = self.sign_widths_m
-        left, _, right, _ = self.sign_outline.bounds
         return tuple(
-            width_m / (right - left)
+            width_m / self.sign_share
             for width_m in (widths_m if isinstance(widths_m, tuple) else widths_m[self.shape])
         )
 

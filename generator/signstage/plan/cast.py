@@ -16,25 +16,26 @@ TALLEST_STACK = 3
 def labelled_groups(project: Project, names: list[str], deepest_shade: float, rng: Rng) -> list[list[Sign]]:
     groups: list[list[Sign]] = []
     for name in names:
-        sign = make_sign(project.pack.classes[name], name, project.recipe.wear, deepest_shade, rng)
+        kind, label = project.pack.classes[name], project.label_of[name]
+        sign = make_sign(kind, label, project.recipe.wear, deepest_shade, rng)
         if groups and len(groups[-1]) < TALLEST_STACK and rng.random() < STACKED_SHARE:
             groups[-1].append(replace(sign, shade=groups[-1][0].shade))
         else:
             groups.append([sign])
     for group in groups:
         if project.pack.supplementary and rng.random() < SUPPLEMENTED_SHARE:
-            plate = make_sign(
-                pick(rng, project.pack.supplementary), None, project.recipe.wear, deepest_shade, rng
-            )
+            kind = pick(rng, project.pack.supplementary)
+            plate = make_sign(kind, project.catch_all, project.recipe.wear, deepest_shade, rng)
             group.append(replace(plate, shade=group[0].shade))
     return groups
 
 
 def distractors(project: Project, deepest_shade: float, rng: Rng) -> list[Sign]:
     pack, (fewest, most) = project.pack, project.recipe.distractors
+    lookalikes = [kind for kind in pack.lookalikes if kind != "direction-board" or not project.catch_all]
     weights = {
         "back": 2.0,
-        "lookalike": 2.5 * bool(pack.lookalikes),
+        "lookalike": 2.5 * bool(lookalikes),
         "distractor": 1.5 * bool(pack.distractors),
         "unselected": 4.0 * bool(project.unselected),
     }
@@ -46,9 +47,8 @@ def distractors(project: Project, deepest_shade: float, rng: Rng) -> list[Sign]:
         )
         kind = pick(rng, kinds)
         if role == "lookalike":
-            kind = SignClass(
-                role, (lookalike(rng, pack.lookalikes),), (0.8, 4.0), {"pole": 1}, ("none", "RA1")
-            )
-        sign = make_sign(kind, None, project.recipe.wear, deepest_shade, rng)
+            kind = SignClass(role, (lookalike(rng, lookalikes),), (0.8, 4.0), {"pole": 1}, ("none", "RA1"))
+        label = project.catch_all if role == "distractor" else None
+        sign = make_sign(kind, label, project.recipe.wear, deepest_shade, rng)
         signs.append(seen_from_behind(sign) if role == "back" else sign)
     return signs

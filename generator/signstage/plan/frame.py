@@ -28,6 +28,7 @@ from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
 OTHER_SKIES = 3
+BLUR_OF_PLATES = (0.6, 1.1)
 DECOYS = (1, 4)
 PROP_SHARE = 0.5  # of frames
 
@@ -62,7 +63,10 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     look, warp = plan_camera(recipe.camera, site, weather, rng("camera"))
 
     weather = within_exposure(weather, look)
-    legibility = Legibility(weather, look)
+    finish_rng = rng("finish")
+    has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
+    finish = _plan_finish(site, weather, finish_rng) if has_bodies else Finish()
+    legibility = Legibility(weather, look, finish, must_be_read=project.catch_all is None)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
         scenery,
@@ -82,7 +86,6 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     if project.pack.props and recipe.distractors[1] and placer.rng.random() < PROP_SHARE:
         placer.place_prop(pick(placer.rng, project.pack.props), ATTEMPTS_DISTRACTOR)
 
-    finish_rng = rng("finish")
     bodies = tuple(_body(index, item, weather, finish_rng) for index, item in enumerate(scenery.placed))
     sampling_seed = int(rng("sampling").integers(2**31))
     shot = Shot(
@@ -95,9 +98,6 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         recipe.render.samples,
         sampling_seed,
     )
-    finish = measure_finish(site.plate.rgb) if bodies else Finish()
-    black = as_rgb(np.multiply(finish.black, weather.relight.dimming))
-    finish = replace(finish, blur_px=finish.blur_px * finish_rng.uniform(1.0, 1.25), black=black)
     # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
     repairs = _repairs(site, rng("repairs")) if recipe.signs.per_frame[1] else ()
     return FramePlan(
@@ -133,6 +133,16 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
             return ref, site
         seen.append((sunny_chance, ref, site))
     return min(seen, key=lambda entry: entry[0])[1:]
+
+
+def _plan_finish(site: Site, weather: Weather, rng: Rng) -> Finish:
+    """The plate's edges include what moved or lay out of focus, so a sign is often sharper than they are."""
+    measured = measure_finish(site.plate.rgb)
+    return replace(
+        measured,
+        blur_px=measured.blur_px * rng.uniform(*BLUR_OF_PLATES),
+        black=as_rgb(np.multiply(measured.black, weather.relight.dimming) * rng.uniform(0.5, 1)),
+    )
 
 
 def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:

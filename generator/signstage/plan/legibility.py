@@ -1,4 +1,4 @@
-"""Whether a sign would show well enough, in this frame's light, air and noise, to deserve its label."""
+"""Whether a sign would show well enough, in this frame's light, air, blur and noise, to deserve its label."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,19 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from signstage.optics.colour import as_rgb, luminance
+from signstage.optics.finish import Finish
 from signstage.optics.sensor import Look, noise_levels, tone_curve
 from signstage.plan.weather import Weather
 from signstage_blender.shot import Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 FAINTEST_LEVELS = 18  # of 255, between a sign's black and its white
+FAINTEST_WEBER = 0.1  # and this share of a veil's own level on top
+READABLE_BLURS, VISIBLE_BLURS = 17, 6  # a sign's width, in deviations of the blur
 LEAST_SIGNAL_TO_NOISE = 4
 DIMMEST_WHITE, BRIGHTEST_WHITE = 0.03, 2.5  # as exposed; beyond these, print is lost in noise or glare
 
 
 def _ambient_white(light: Light) -> float:
     """An upright white surface under the sky alone. The sun and lamps can only add to it."""
-    return float(luminance(np.add(light.sky, light.ground))) / 2
+    return float(luminance(np.array(light.around)))
 
 
 def _exposure(look: Look) -> float:
@@ -42,6 +45,8 @@ def within_exposure(weather: Weather, look: Look) -> Weather:
 class Legibility:
     weather: Weather
     look: Look
+    finish: Finish
+    must_be_read: bool  # or only be seen, where every sign has the same label
 
     @cached_property
     def _white(self) -> float:
@@ -56,14 +61,24 @@ class Legibility:
             max(DIMMEST_WHITE / (self._white * _exposure(self.look)), 0.6 if self.weather.air else 0.12), 1.0
         )
 
-    def allows(self, distance_m: float, shade: float) -> bool:
-        air = self.weather.air
-        if air is None:
+    def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
+        """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
+        blur_px = math.hypot(self.finish.blur_px, self.look.blur_px, 0.7 * self.look.windscreen_blur_px)
+        least_px = blur_px * (READABLE_BLURS if self.must_be_read else VISIBLE_BLURS)
+        return min(max(low_px, least_px), math.sqrt(low_px * high_px)), high_px
+
+    def allows(self, distance_m: float, shade: float, at_px: tuple[float, float]) -> bool:
+        air, passing, veil = self.weather.air, 1.0, 0.0
+        if air is None and not self.look.glares:
             return True  # the light and the shade are already kept above DIMMEST_WHITE
-        passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
-        veil = (1 - passing) * float(luminance(np.array(air.airlight)))
+        if air is not None:
+            passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
+            veil = (1 - passing) * float(luminance(np.array(air.airlight)))
+        veil += sum(float(luminance(glare.light_at(*at_px))) for glare in self.look.glares)
         black, white = 255 * tone_curve(
             _exposure(self.look) * np.array([veil, veil + passing * self._white * shade]), self.look.contrast
         )
-        needed = max(FAINTEST_LEVELS, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain))
+        needed = max(
+            FAINTEST_LEVELS + FAINTEST_WEBER * black, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain)
+        )
         return bool(passing >= FAINTEST_TRANSMITTANCE and white - black >= needed)

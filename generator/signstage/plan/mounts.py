@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,12 +36,6 @@ class Part:
 
     def moved(self, matrix: Array) -> "Part":
         return replace(self, matrix=matrix @ self.matrix)
-
-
-@dataclass
-class Mount:
-    parts: list[Part] = field(default_factory=list)  # the first sign comes first
-    feet_x_m: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -126,14 +120,17 @@ def stacked(signs: Sequence[Sized], lower_edge_m: float, holder_m: float, rng: R
     return parts
 
 
-def pole(signs: Sequence[Sized], lower_edge_m: float, rng: Rng) -> Mount:
+def pole_feet_x_m(signs: Sequence[Sized]) -> tuple[float, ...]:
+    widest_m = max(sized.width_m for sized in signs)
+    return (-0.3 * widest_m, 0.3 * widest_m) if widest_m > TWO_POSTS_FROM_M else (0.0,)
+
+
+def pole(signs: Sequence[Sized], lower_edge_m: float, rng: Rng) -> list[Part]:
     top_m, colour = lower_edge_m + stack_height_m(signs), _paint(signs, rng)
     girth_m, shape = rng.uniform(0.055, 0.085), meshes.tube() if rng.random() < 0.85 else meshes.bar()
     end_m = top_m - rng.uniform(-0.05, 0.3) * signs[0].height_m
     if rng.random() < 0.12:  # on a lamp post
         girth_m, end_m = rng.uniform(0.09, 0.16), top_m + rng.uniform(1.5, 4.5)
-    widest_m = max(sized.width_m for sized in signs)
-    feet_x_m = [-0.3 * widest_m, 0.3 * widest_m] if widest_m > TWO_POSTS_FROM_M else [0.0]
     parts = stacked(signs, lower_edge_m, girth_m / 2 + 0.005, rng)
     for plate in [part for part in parts if part.sign and part.sign.turned_away]:
         width_m, z_m = float(np.linalg.norm(plate.matrix[:3, 0])), plate.matrix[2, 3]
@@ -141,7 +138,7 @@ def pole(signs: Sequence[Sized], lower_edge_m: float, rng: Rng) -> Mount:
             parts.append(
                 _beam(meshes.bar(), (-0.25 * width_m, row_m), (0.25 * width_m, row_m), 0.01, 0.04, colour)
             )
-    return Mount(parts + [_beam(shape, (x, 0), (x, end_m), 0, girth_m, colour) for x in feet_x_m], feet_x_m)
+    return parts + [_beam(shape, (x, 0), (x, end_m), 0, girth_m, colour) for x in pole_feet_x_m(signs)]
 
 
 def _in_a_row(signs: Sequence[Sized], toward: int, middle_m: float, pitch_m: float, rng: Rng) -> list[Part]:
@@ -153,7 +150,7 @@ def _in_a_row(signs: Sequence[Sized], toward: int, middle_m: float, pitch_m: flo
     return parts
 
 
-def arm(signs: Sequence[Sized], lower_edge_m: float, foot_x_m: float, rng: Rng) -> Mount:
+def arm(signs: Sequence[Sized], lower_edge_m: float, foot_x_m: float, rng: Rng) -> list[Part]:
     """The first sign is at x = 0, at the tip; the others follow toward the mast."""
     colour, middle_m = _paint(signs, rng), lower_edge_m + signs[0].height_m / 2
     parts = _in_a_row(signs, 1 if foot_x_m > 0 else -1, middle_m, 0, rng)
@@ -170,29 +167,33 @@ def arm(signs: Sequence[Sized], lower_edge_m: float, foot_x_m: float, rng: Rng) 
             colour,
         )
     )
-    return Mount(parts, [foot_x_m])
+    return parts
 
 
-def gantry(signs: Sequence[Sized], lower_edge_m: float, feet_x_m: tuple[float, float], rng: Rng) -> Mount:
+def gantry(signs: Sequence[Sized], lower_edge_m: float, feet_x_m: Sequence[float], rng: Rng) -> list[Part]:
     """The first sign is at x = 0; the others follow toward the further leg."""
     colour, middle_m = _paint(signs, rng), lower_edge_m + signs[0].height_m / 2
     left_m, right_m = feet_x_m
     pitch_m = min(3.5, max(-left_m, right_m) / len(signs))
     parts = _in_a_row(signs, 1 if right_m > -left_m else -1, middle_m, pitch_m, rng)
     chords_m, girth_m = (
-        ((middle_m - 0.25, middle_m + 0.25), 0.09) if rng.random() < 0.5 else ((middle_m,), 0.22)
+        ((middle_m - 0.35, middle_m + 0.35), 0.12) if rng.random() < 0.5 else ((middle_m,), 0.35)
     )
     parts += [_beam(meshes.bar(), (left_m, z_m), (right_m, z_m), 0, girth_m, colour) for z_m in chords_m]
     if len(chords_m) == 2:
         posts_x_m = np.linspace(left_m, right_m, min(round((right_m - left_m) / 1.5), 10) + 2)[1:-1].tolist()
         parts += [_beam(meshes.bar(), (x, chords_m[0]), (x, chords_m[1]), 0, 0.06, colour) for x in posts_x_m]
-    parts += [_beam(meshes.bar(), (x, 0), (x, chords_m[-1] + 0.1), 0, 0.22, colour) for x in feet_x_m]
-    return Mount(parts, list(feet_x_m))
+    parts += [_beam(meshes.bar(), (x, 0), (x, chords_m[-1] + 0.1), 0, 0.3, colour) for x in feet_x_m]
+    return parts
 
 
-def modelled(model: Model, signs: Sequence[Sized], road_side: int, rng: Rng) -> Mount:
+def modelled_foot_x_m(model: Model, road_side: int) -> float:
+    return -road_side * (model.attach_m or (0, 0, 0))[0]
+
+
+def modelled(model: Model, signs: Sequence[Sized], road_side: int, rng: Rng) -> list[Part]:
     """An artist's mount with its signs at x = 0, or a prop. It is mirrored for the left of the road."""
-    x_m, y_m, z_m = model.attach_m or (0, 0, 0)
-    standing = pose((-road_side * x_m, -y_m, 0)) @ np.diag([road_side, 1, 1, 1])
+    _, y_m, z_m = model.attach_m or (0, 0, 0)
+    standing = pose((modelled_foot_x_m(model, road_side), -y_m, 0)) @ np.diag([road_side, 1, 1, 1])
     body = Part(Shape(f"model/{model.key}", model.mesh()), standing, WHITE)
-    return Mount([*stacked(signs, z_m, 0.002, rng), body], [-road_side * x_m])
+    return [*stacked(signs, z_m, 0.002, rng), body]

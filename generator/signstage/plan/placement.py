@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from signstage.optics.grids import Rect
 from signstage.packs.models import Model
 from signstage.pictures import BoxXyxy
 from signstage.plan import mounts
 from signstage.plan.draws import Rng, by_weight, log_uniform, pick
-from signstage.plan.mounts import Mount, Part, Sized, pose
+from signstage.plan.mounts import Part, Sized, pose
 from signstage.plan.roadside import Roadside
 from signstage.plan.scenery import NEAREST_M, Scenery
 from signstage.plan.signs import Sign
@@ -45,7 +44,7 @@ class Placer:
 
     def place(self, signs: Sequence[Sign], attempts: int) -> bool:
         """Try to stand these signs somewhere, on one mount."""
-        rng, (low_px, high_px) = self.rng, self.scenery.rules.width_px
+        rng, (low_px, high_px) = self.rng, self.scenery.widths_px
         may_be_hidden = rng.random() < HIDDEN_SHARE
         covers = bool(self.uncovered) and rng.random() < COVERING_SHARE
         for attempt in range(attempts):
@@ -76,7 +75,7 @@ class Placer:
             side, depth_m = pick(rng, (-1, 1)), log_uniform(rng, *PROP_DEPTH_M)
             x_m = self.roadside.edge_m(side, depth_m) + side * rng.uniform(0.8, 4)
             standing = pose((x_m, depth_m, 0), self._turn()[0])
-            parts = [part.moved(standing) for part in mounts.modelled(model, [], side, rng).parts]
+            parts = [part.moved(standing) for part in mounts.modelled(model, [], side, rng)]
             if self.roadside.is_off_road(x_m, depth_m, behind_vehicles=True) and self.scenery.add(
                 parts, may_be_hidden=True
             ):
@@ -90,8 +89,7 @@ class Placer:
         return math.radians(yaw_deg), math.radians(lean_deg), math.radians(roll_deg)
 
     def _depth_m(self, sized: Sized, width_px: float) -> float:
-        left, _, right, _ = sized.sign.face.sign_outline.bounds
-        return self.scenery.view.site.camera.focal_px * sized.width_m * (right - left) / width_px
+        return self.scenery.view.site.camera.focal_px * sized.width_m * sized.sign.face.sign_share / width_px
 
     def _by_the_road(
         self, mount: str, side: int, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]
@@ -121,7 +119,7 @@ class Placer:
     def _over(self, box_xyxy: BoxXyxy, sized: Sequence[Sized]) -> Spot | None:
         """A filmed sign shows where real ones stand, and against what background."""
         site, (x0, y0, x1, y1), first = self.scenery.view.site, box_xyxy, sized[0]
-        low_px, high_px = self.scenery.rules.width_px
+        low_px, high_px = self.scenery.widths_px
         depth_m = self._depth_m(
             first, np.clip((x1 - x0) * self.rng.uniform(1.0, 1.3), 1.1 * low_px, 0.9 * high_px)
         )
@@ -140,61 +138,60 @@ class Placer:
 
     def _is_open(self, spot: Spot, sized: Sequence[Sized]) -> bool:
         """A quick look, before any geometry is built: is the first sign's middle in plain view?"""
-        view = self.scenery.view
-        if spot.depth_m < NEAREST_M or not self.scenery.legibility.allows(spot.depth_m, sized[0].sign.shade):
+        if spot.depth_m < NEAREST_M:
             return False
+        view, first = self.scenery.view, sized[0]
         middle = view.site.project(
-            np.array([[spot.x_m, spot.depth_m, spot.lower_edge_m + sized[0].height_m / 2]])
+            np.array([[spot.x_m, spot.depth_m, spot.lower_edge_m + first.height_m / 2]])
         )
-        x0, y0, x1, y1 = view.frame.bounds
-        if not (x0 < middle[0, 0] < x1 and y0 < middle[0, 1] < y1):
+        (x0, y0, x1, y1), (x, y) = view.bounds, middle[0].tolist()
+        if not (x0 < x < x1 and y0 < y < y1):
             return False
-        pixel = Rect.around(np.tile(view.site.lens.to_plate(middle)[0], 2), 0.5).within(view.site.frame)
-        return pixel.area > 0 and bool((view.site.occluder_depth_m(pixel) > spot.depth_m).all())
+        column, row = view.site.lens.to_plate(middle)[0].tolist()
+        return not view.site.hides(int(column), int(row), spot.depth_m) and self.scenery.legibility.allows(
+            spot.depth_m, first.sign.shade, (column, row)
+        )
+
+    def _feet_x_m(self, spot: Spot, sized: Sequence[Sized]) -> tuple[float, ...]:
+        """Where the mount meets the ground, from the first sign; nowhere if it cannot hold these signs."""
+        if spot.mount in self.models:
+            return (mounts.modelled_foot_x_m(self.models[spot.mount], spot.side),)
+        if spot.mount == "pole":
+            return mounts.pole_feet_x_m(sized)
+        left_m, right_m = (
+            self.roadside.edge_m(side, spot.depth_m) + side * self.rng.uniform(0.5, 1.5) - spot.x_m
+            for side in (-1, 1)
+        )
+        row_m = sum(item.width_m + 0.1 for item in sized)
+        if spot.mount == "arm":
+            foot_x_m = min(left_m, right_m, key=abs)
+            return (foot_x_m,) if row_m < abs(foot_x_m) < 8 else ()
+        spans = left_m < -row_m / len(sized) < row_m / len(sized) < right_m and row_m < right_m - left_m < 30
+        return (left_m, right_m) if spans else ()
 
     def _build(
         self, spot: Spot, sized: Sequence[Sized], turn: tuple[float, float, float], hiding: bool
     ) -> list[Part] | None:
         rng, (yaw, lean, roll) = self.rng, turn
-        left_m, right_m = (
-            self.roadside.edge_m(side, spot.depth_m) + side * rng.uniform(0.5, 1.5) - spot.x_m
-            for side in (-1, 1)
-        )
-        row_m = sum(item.width_m + 0.1 for item in sized)
-        mount: Mount
-        if spot.mount in self.models:
-            mount, lean, roll = (
-                mounts.modelled(self.models[spot.mount], sized, spot.side, rng),
-                lean / 3,
-                roll / 3,
-            )
-        elif spot.mount == "gantry":
-            if (
-                not left_m < -row_m / len(sized) < row_m / len(sized) < right_m
-                or not row_m < right_m - left_m < 30
-            ):
-                return None
-            mount, lean, roll = mounts.gantry(sized, spot.lower_edge_m, (left_m, right_m), rng), 0, 0
-        elif spot.mount == "arm":
-            foot_x_m = min(left_m, right_m, key=abs)
-            if not row_m < abs(foot_x_m) < 8:
-                return None
-            mount, lean, roll = mounts.arm(sized, spot.lower_edge_m, foot_x_m, rng), lean / 3, roll / 3
-        else:
-            mount = mounts.pole(
-                sized, spot.lower_edge_m + sized[0].height_m - mounts.stack_height_m(sized), rng
-            )
         if spot.mount in ("gantry", "arm") and abs(yaw) > 0.25:
             return None
-        feet = (
-            (spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in mount.feet_x_m
-        )
-        if not all(
+        feet_x_m = self._feet_x_m(spot, sized)
+        feet = ((spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in feet_x_m)
+        if not feet_x_m or not all(
             depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m, hiding) for x_m, depth_m in feet
         ):
             return None
-        standing = pose((spot.x_m, spot.depth_m, 0), yaw, lean, roll)
-        return [part.moved(standing) for part in mount.parts]
+        if spot.mount in self.models:
+            parts, slack = mounts.modelled(self.models[spot.mount], sized, spot.side, rng), 1 / 3
+        elif spot.mount == "gantry":
+            parts, slack = mounts.gantry(sized, spot.lower_edge_m, feet_x_m, rng), 0
+        elif spot.mount == "arm":
+            parts, slack = mounts.arm(sized, spot.lower_edge_m, feet_x_m[0], rng), 1 / 3
+        else:
+            lowest_m = spot.lower_edge_m + sized[0].height_m - mounts.stack_height_m(sized)
+            parts, slack = mounts.pole(sized, lowest_m, rng), 1
+        standing = pose((spot.x_m, spot.depth_m, 0), yaw, slack * lean, slack * roll)
+        return [part.moved(standing) for part in parts]
 
 
 def _of_rank(widths_m: Sequence[float], rank: float) -> float:

@@ -24,7 +24,8 @@ class Project:
     recipe: Recipe
     pack: Pack
     weights: dict[str, float]  # of the classes to render
-    names: tuple[str, ...]  # the set's class list: those, then any others that the plates label
+    label_of: dict[str, str]  # the set's name for each class of the pack
+    names: tuple[str, ...]  # the set's class list: the rendered labels, then any others that the plates have
     class_of: dict[str, str]  # the set's name for each name that the plates use
     unselected: tuple[SignClass, ...]  # the pack's classes that the set does not label
     plates: tuple[PlateRef, ...]
@@ -32,6 +33,11 @@ class Project:
     mask_folders: dict[Path, Path]  # of segmentation masks, by a plate's image
     mask_names: tuple[str, ...]
     val_frames: tuple[Frame, ...]  # real ones, with their boxes under the set's names
+
+    @property
+    def catch_all(self) -> str | None:
+        """The one label, if there is one, of anything that is a road sign: direction boards too."""
+        return self.recipe.merge if isinstance(self.recipe.merge, str) else None
 
 
 def open_project(recipe: Recipe, document: Document | None = None, blender: Path | None = None) -> Project:
@@ -47,16 +53,27 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
     with blaming("pack"):
         pack = load_pack(recipe.pack, blender)
     known = known_names(pack)
+
+    def pack_class(name: str) -> str:
+        if name not in pack.classes and name.casefold() not in known:
+            raise InputError(f"pack '{pack.name}' has no class '{name}'; {suggestion(name, pack.classes)}")
+        return name if name in pack.classes else known[name.casefold()]
+
     weights: dict[str, float] = {}
     listed = document is not None and isinstance((document.data or {}).get("classes"), list)
     for index, (name, weight) in enumerate((recipe.classes or dict.fromkeys(pack.classes, 1.0)).items()):
         key: Key = ("classes", index if listed else name)
         with blaming(*key):
-            if name not in pack.classes and name.casefold() not in known:
-                raise InputError(
-                    f"pack '{pack.name}' has no class '{name}'; {suggestion(name, pack.classes)}"
-                )
-        weights[name if name in pack.classes else known[name.casefold()]] = weight
+            weights[pack_class(name)] = weight
+    merged = dict.fromkeys(pack.classes, recipe.merge) if isinstance(recipe.merge, str) else {}
+    for label, members in recipe.merge.items() if isinstance(recipe.merge, dict) else ():
+        with blaming("merge", label):
+            for name in map(pack_class, members):
+                if merged.setdefault(name, label) != label:
+                    raise InputError(f"class '{name}' is also under '{merged[name]}'; list it once")
+    label_of = {name: merged.get(name, name) for name in pack.classes}
+    set_name_of = {alias: label_of[name] for alias, name in known.items()}
+    set_name_of |= {label.casefold(): label for label in merged.values()}
 
     real_sets = [*recipe.keep_away, *([recipe.val] if recipe.val else [])]
     for key, paths in ((("val",), [recipe.val] if recipe.val else []), (("keep_away",), recipe.keep_away)):
@@ -77,20 +94,25 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
 
     filmed_names = dict.fromkeys(name for plate in plates for name in plate.label_names)
     if filmed_names and not renders_signs and recipe.classes is None:
-        weights, known = {}, {}  # the user's own frames in weather keep their own classes
-    class_of = {name: name if name in weights else known.get(name.casefold(), name) for name in filmed_names}
-    names = tuple(dict.fromkeys([*weights, *sorted(class_of.values())]))
+        weights = {}  # the user's own frames in weather keep their own classes
+        set_name_of = {alias: label for alias, label in set_name_of.items() if label in merged.values()}
+    labels = [label_of[name] for name in weights]
+    class_of = {
+        name: name if name in labels else set_name_of.get(name.casefold(), name) for name in filmed_names
+    }
+    names = tuple(dict.fromkeys([*labels, *sorted(class_of.values())]))
     plates_for = {}
     for name, condition in recipe.conditions.items():
         with blaming("conditions", name):
             plates_for[name] = suitable_plates(plates, name, condition) if condition.share else ()
     with blaming("val"):
-        val_frames = _val_frames(recipe.val, names, known) if recipe.val else ()
-    unselected = tuple(sign for name, sign in pack.classes.items() if name not in names)
+        val_frames = _val_frames(recipe.val, names, set_name_of) if recipe.val else ()
+    unselected = tuple(sign for name, sign in pack.classes.items() if label_of[name] not in names)
     return Project(
         recipe,
         pack,
         weights,
+        label_of,
         names,
         class_of,
         unselected,

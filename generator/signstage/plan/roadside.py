@@ -59,8 +59,7 @@ def _regions_at(site: Site, x_m: Array, depth_m: Array) -> Array:
     columns, rows = np.floor(site.lens.to_plate(pinhole)).astype(int).T
     seen = (columns >= 0) & (columns < site.camera.width_px) & (rows >= 0) & (rows < site.camera.height_px)
     if site.lens.lens is not None:  # a lens's polynomial folds far points back into the frame
-        reach = site.lens.to_pinhole(site.frame.border())
-        seen &= ((pinhole >= reach.min(0)) & (pinhole <= reach.max(0))).all(1)
+        seen &= ((pinhole >= site.reach_px[0]) & (pinhole <= site.reach_px[1])).all(1)
     regions = np.full(len(x_m), UNSEEN, np.uint8)
     regions[seen] = site.regions[rows[seen], columns[seen]]
     return regions

@@ -1,6 +1,7 @@
 """The things placed in a frame so far, and the rules that a new mount must keep."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -35,6 +36,10 @@ class Scenery:
     rules: Signs
     legibility: Legibility
     placed: list[Placed] = field(default_factory=list)
+
+    @cached_property
+    def widths_px(self) -> tuple[float, float]:
+        return self.legibility.widths_px(*self.rules.width_px)
 
     def add(self, parts: list[Part], may_be_hidden: bool) -> bool:
         """Add a mount with its signs, unless some sign, new or old, could then not be labelled."""
@@ -102,7 +107,8 @@ class Scenery:
     def _can_be_read(self, item: Placed) -> bool:
         assert item.part.sign is not None
         face, solid = item.part.sign.face, item.solid
-        if not self.legibility.allows(float(np.linalg.norm(solid.matrix[:3, 3])), item.part.sign.shade):
+        distance_m, at_px = float(np.linalg.norm(solid.matrix[:3, 3])), tuple(solid.points_px.mean(0))
+        if not self.legibility.allows(distance_m, item.part.sign.shade, at_px):
             return False
         item.shape = solid.silhouette
         if face.artwork.on_board:
@@ -111,6 +117,6 @@ class Scenery:
                 face.sign_outline, lambda flat: solid.project(flat @ to_world[0] + to_world[1])
             )
         width_px = np.ptp(self.view.to_output(shapely.get_coordinates(item.shape))[:, 0])
-        low_px, high_px = self.rules.width_px
+        low_px, high_px = self.widths_px
         slack = max(0.0, WIDTH_TOLERANCE - (high_px / low_px - 1) / 2)
         return bool(low_px * (1 - slack) <= width_px <= high_px * (1 + slack))

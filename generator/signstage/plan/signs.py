@@ -17,6 +17,23 @@ WHITE_ALBEDO = 0.9
 
 
 @dataclass(frozen=True)
+class Ink:
+    """No two makers' colours are quite alike, and no two cameras see them alike."""
+
+    density: float = 1.0  # an exponent on the artwork's albedo
+    saturation: float = 1.0
+    crosstalk: tuple[float, ...] = (0.0,) * 9  # between channels
+    haze: float = 0.0  # that the sheeting's surface adds
+
+    def printed(self, albedo: Array, white: float) -> Array:
+        crosstalk = np.reshape(self.crosstalk, (3, 3))
+        mixing = self.saturation * np.eye(3) + (1 - self.saturation) / 3
+        mixing += crosstalk - np.diag(crosstalk.sum(1))  # white stays white
+        matrix = np.column_stack([mixing * (1 - self.haze), np.full(3, self.haze)])
+        return cv2.transform(np.maximum(albedo, 0) ** self.density, matrix * white)
+
+
+@dataclass(frozen=True)
 class Sign:
     kind: SignClass
     face: Face
@@ -24,7 +41,7 @@ class Sign:
     sheeting: str
     wear: Wear
     shade: float = 1.0  # the share of daylight that reaches it
-    print_gains: tuple[float, float] = (1.0, 0.0)  # saturation, and the haze that the sheeting's surface adds
+    ink: Ink = Ink()
     dents: float = 0.0
     bend: int = 0
     leaves: int | None = None
@@ -55,7 +72,12 @@ def make_sign(
         pick(rng, kind.sheeting),
         wear,
         shade=log_uniform(rng, deepest_shade, 0.8) if rng.random() < shares.shade * shaded else 1.0,
-        print_gains=(rng.uniform(0.88, 1.08), log_uniform(rng, 0.002, 0.04)),
+        ink=Ink(
+            log_uniform(rng, 0.85, 1.5),
+            rng.uniform(0.88, 1.08),
+            tuple(rng.normal(0, 0.025, 9).tolist()),
+            log_uniform(rng, 0.001, 0.03),
+        ),
         dents=amount(shares.dents),
         bend=int(rng.integers(1, BEND_KINDS + 1)) if rng.random() < shares.bends else 0,
         leaves=int(rng.integers(FOLIAGE_KINDS)) if rng.random() < shares.leaves else None,
@@ -68,10 +90,7 @@ def seen_from_behind(sign: Sign) -> Sign:
 
 def paint(sign: Sign, width_px: int) -> Array:
     """The face's albedo, at about the size that it is seen, so that few rays are needed to average it."""
-    albedo = weathered(sign.face.pixels(width_px), sign.wear)
-    saturation, haze = sign.print_gains
-    mixing = (saturation * np.eye(3) + (1 - saturation) / 3) * (1 - haze)
-    albedo = cv2.transform(albedo, np.column_stack([mixing, np.full(3, haze)]) * WHITE_ALBEDO * sign.shade)
+    albedo = sign.ink.printed(weathered(sign.face.pixels(width_px), sign.wear), WHITE_ALBEDO * sign.shade)
     if sign.dents:
         # A dent is too shallow to change the outline. It shows as a slope, lighter above than below.
         hollows = np.maximum(clouds(np.random.default_rng(sign.wear.seed), (48, 48), 7) - 0.6, 0)

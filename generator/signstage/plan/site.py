@@ -101,6 +101,20 @@ class Site:
         depth_m[(regions == Region.OVERLAY) | ((regions == Region.VEHICLE) & (known_m == 0))] = BONNET_M
         return depth_m
 
+    def hides(self, column: int, row: int, depth_m: float) -> bool:
+        """A quick look at one pixel above the ground, ahead of `occluder_depth_m`."""
+        if not (0 <= column < self.camera.width_px and 0 <= row < self.camera.height_px):
+            return True
+        if self.plate.depth_m is None or self.regions[row, column] == Region.FILMED_SIGN:
+            return False
+        return bool(0 < self.plate.depth_m[row, column] < depth_m)
+
+    @cached_property
+    def reach_px(self) -> tuple[Array, Array]:
+        """The corners of the part of the pinhole's picture that the plate shows."""
+        border = self.lens.to_pinhole(self.frame.border())
+        return border.min(0), border.max(0)
+
     @cached_property
     def regions(self) -> Array:
         """The plate's mask, or a bare one."""

@@ -4,10 +4,9 @@ import queue
 from pathlib import Path
 from types import TracebackType
 
-import cv2
-
 from signstage.errors import InputError, suggestion
 from signstage.run.blender import PATIENCE_S, Blender, BlenderError, Traced
+from signstage.run.cores import confine, release, usable_cores
 from signstage_blender.shot import GPU_KINDS, Job
 
 DEVICES = ("auto", "cpu", "gpu", *GPU_KINDS)
@@ -17,11 +16,6 @@ MOST_CPU_WORKERS = 16  # more would wait for the one Python that plans their fra
 THREADS_A_GPU = 3  # frames are planned and composited while the GPU traces another
 # A hang is anything far slower than the slowest processor.
 LEAST_PATIENCE_S, SLOWEST_RAYS_PER_S = 120.0, 20_000
-
-
-def usable_cores() -> int:
-    """What the scheduler or the container allows, which may be far less than the machine has."""
-    return cv2.getNumberOfCPUs()
 
 
 def known_device(name: str) -> str:
@@ -93,7 +87,10 @@ class Crew:
             blender.close()
 
     def _start(self, index: int) -> Blender:
-        return Blender(self._executable, self._device, index, max(1, self._cores // self._cpu_workers))
+        threads = max(1, self._cores // self._cpu_workers)
+        blender = Blender(self._executable, self._device, index, threads)
+        confine(blender.pid, index * threads, threads)
+        return blender
 
     def _trace_on(self, index: int, job: Job) -> list[Traced]:
         blender = self._blenders[index]
@@ -101,6 +98,9 @@ class Crew:
         # A GPU may compile more kernels whenever a frame first uses some feature.
         least_s = LEAST_PATIENCE_S if self._device == "cpu" else PATIENCE_S
         try:
+            if blender not in self._first_bytes:
+                blender.greet()
+                release(blender.pid)
             traced = blender.trace(job, least_s + rays / SLOWEST_RAYS_PER_S)
         except BlenderError:
             self._replace(index)
