@@ -24,10 +24,11 @@ from pydantic import (
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from signstage.errors import InputError, suggestion
+from signstage.reading import MAX_SETTINGS_BYTES, read_bytes
 
-MAX_BYTES = 4_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 500_000  # counted with aliases expanded
+_TOO_MUCH = f"nested more than {MAX_DEPTH} deep, or over {MAX_VALUES:,} values; simplify it"
 
 Key = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -113,7 +114,7 @@ class Document:
                     section[part] = {}
                     self.places[key[:depth]] = place
                 section = section[part]
-            section[key[-1]] = _parse(text.encode(), Path(place)).data
+            section[key[-1]] = _parse(text.encode(errors="surrogateescape"), Path(place)).data
             self.places[key] = place
 
     def as_model(self, model: type[Model]) -> Model:
@@ -139,44 +140,57 @@ class Document:
 
 def read_document(path: Path) -> Document:
     """Read a YAML file that holds a mapping, or nothing."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path}: larger than {MAX_BYTES // 10**6} MB; is this the right file?")
+    return parse_document(read_bytes(path, MAX_SETTINGS_BYTES), path)
+
+
+def parse_document(content: bytes, path: Path) -> Document:
     document = _parse(content, path)
     if not isinstance(document.data, dict | None):
         raise InputError(f"{path}:1: expected lines of 'key: value', with a space after the colon")
     return document
 
 
+def quoted(text: str) -> str:
+    """A scalar that every YAML reader takes for this text, though it be 205, 1.10 or no."""
+    return yaml.dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
+
+
 def _parse(content: bytes, path: Path) -> Document:
     document = Document(path)
     try:
-        root = yaml.compose(content, yaml.BaseLoader)
+        _check_extent(content, path)
+        root = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         fix = "use plain spaces, not tabs or no-break spaces"
-        if not re.search(b"\t|\xc2\xa0", content):
+        if error.problem and re.search("escape|hexdecimal", error.problem):  # libyaml's spelling
+            fix = "put a path with backslashes in single quotes"
+        elif not re.search(b"\t|\xc2\xa0", content):
             fix = "check indents, brackets and quotes"
         raise InputError(f"{path}:{line}: not YAML ({error.problem}); {fix}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested more than {MAX_DEPTH} deep; flatten it") from None
     if root is not None:
         document.data = _values(root, (), document)
     return document
 
 
+def _check_extent(content: bytes, path: Path) -> None:
+    """Before the tree is built, which libyaml does by recursion in C."""
+    depth = values = 0
+    for event in yaml.parse(content, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        values += isinstance(event, yaml.NodeEvent)
+        if depth > MAX_DEPTH or values > 2 * MAX_VALUES + 1:  # keys count here
+            raise InputError(f"{path}:{event.start_mark.line + 1}: {_TOO_MUCH}")
+
+
 def _values(node: yaml.Node, key: Key, document: Document) -> Any:
     if len(key) > MAX_DEPTH or len(document.places) > MAX_VALUES:
-        raise document.error(
-            key, f"nested more than {MAX_DEPTH} deep, or over {MAX_VALUES} values; simplify it"
-        )
+        raise document.error(key, _TOO_MUCH)
     if isinstance(node, yaml.ScalarNode):
+        if "\0" in node.value:  # as in "D:\0521\a.mp4"
+            raise document.error(key, "a backslash in double quotes starts an escape; use single quotes")
         return None if not node.style and node.value in ("", "~", "null", "Null", "NULL") else node.value
 
     def child(name: str | int, start: yaml.Node, value: yaml.Node) -> Any:

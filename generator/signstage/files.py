@@ -7,6 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
+from signstage.errors import InputError
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries the assets inside the package; a checkout has them at its top level.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parents[1] / "assets"
@@ -29,6 +31,19 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_inside(root: Path, path: Path) -> None:
+    """Before a write into a folder that somebody else may have made, whose links may lead anywhere."""
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
+        raise InputError(
+            f"{path}: leads outside {root}, where nothing is written; replace the link by a copy"
+        )
+
+
+def write_inside(root: Path, path: Path, content: bytes | str) -> None:
+    check_inside(root, path.parent)  # the file itself is replaced, not followed
+    write_atomically(path, content)
 
 
 def digest(content: bytes | str) -> str:

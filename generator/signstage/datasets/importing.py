@@ -1,6 +1,5 @@
 """`data import`: published labels into a YOLO set, with classes matched and drives kept apart."""
 
-import json
 import re
 import shutil
 from collections import Counter
@@ -10,14 +9,14 @@ from pathlib import Path
 
 from signstage.datasets.classes import Aliases, match_classes, pack_aliases, renamed, select_classes
 from signstage.datasets.masks import LEGEND_FILE, legend_text, read_mask, regions, relabel
-from signstage.datasets.model import Box, Frame
-from signstage.datasets.sources import Source, read_label_files, read_source
+from signstage.datasets.model import Box, Frame, check_box_count
+from signstage.datasets.sources import Source, holds_yolo, read_label_files, read_source
 from signstage.datasets.splits import split_frames
 from signstage.datasets.survey import in_threads
 from signstage.datasets.writing import new_folder, unique_stems, write_data_yaml, write_text, write_yolo_frame
-from signstage.datasets.yolo import is_set, open_set
+from signstage.datasets.yolo import open_set
 from signstage.errors import InputError
-from signstage.manifest import FORMAT
+from signstage.manifest import IMPORTED, write_manifest
 from signstage.pictures import write_picture
 
 
@@ -55,9 +54,8 @@ def import_set(path: Path, to: Path, options: ImportOptions) -> Imported:
         frames = _arranged(source, options)
         if not frames or not names:
             raise InputError(f"{path}: no annotated frame to import; label some, and export them again")
-        source.left_out["they lie next to a cut between two splits of one drive"] = len(source.frames) - len(
-            frames
-        )
+        at_cuts = len(source.frames) - len(frames)
+        source.left_out["they lie next to a cut between two splits of one drive"] = at_cuts
         indices = {name: index for index, name in enumerate(names)}
         mask_names = list(dict.fromkeys(matched.values()))
 
@@ -70,6 +68,7 @@ def import_set(path: Path, to: Path, options: ImportOptions) -> Imported:
                 mask = relabel(mask, [matched[name] for name in source.legend.names], mask_names)
                 write_picture(folder / "masks" / f"{stem}.png", mask)
                 frame = replace(frame, boxes=tuple(b for b in regions(mask, mask_names) if b.name in indices))
+                check_box_count(len(frame.boxes), source.masks[frame.image])
             else:
                 [frame] = renamed([frame], matched, names)
             write_yolo_frame(folder, frame, stem, indices)
@@ -80,15 +79,14 @@ def import_set(path: Path, to: Path, options: ImportOptions) -> Imported:
         if source.legend:
             write_text(folder / "masks" / LEGEND_FILE, legend_text(mask_names))
         write_data_yaml(folder, names, (frame.split for frame in frames))
-        manifest = {"format": FORMAT, "kind": "signstage-import", "source": path.name, "classes": matched}
-        write_text(folder / "manifest.json", json.dumps(manifest, indent=1))
+        write_manifest(folder, {"source": path.name, "classes": matched, "credits": source.credits}, IMPORTED)
     strangers = [name for name in names if of_pack and name not in of_pack and name not in options.aliases]
     return Imported(source.format, names, frames, +source.left_out, strangers)
 
 
 def list_boxes(path: Path) -> Iterator[tuple[str, Box]]:
     """Each box with its picture's name, as the labels give them. Only YOLO needs the pictures."""
-    if is_set(path):
+    if holds_yolo(path):
         yield from ((frame.image.name, box) for frame in open_set(path).frames for box in frame.boxes)
         return
     if not (files := read_label_files(path)):

@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 
 from signstage.datasets.model import Box
-from signstage.datasets.text import read_text
 from signstage.errors import InputError
 from signstage.pictures import Array, picture_size, read_rgb
+from signstage.reading import MAX_SETTINGS_BYTES, read_text
 
 VOID = 255  # a pixel that nobody labelled
 LEGEND_FILE = "labelmap.txt"
@@ -47,7 +47,7 @@ def legend_of(folder: Path) -> Legend:
         return CITYSCAPES
     names: list[str] = []
     colours: list[Colour] = []
-    for number, line in enumerate(read_text(file).splitlines(), 1):
+    for number, line in enumerate(read_text(file, MAX_SETTINGS_BYTES).splitlines(), 1):
         if not line.strip() or line.startswith("# "):
             continue
         found = re.fullmatch(r"(.+?):\s*(\d{1,3})\s*,\s*(\d{1,3})\s*,\s*(\d{1,3})\s*(:.*)?", line.strip())
@@ -71,10 +71,7 @@ def legend_text(names: list[str]) -> str:
 
 def read_mask(path: Path, legend: Legend) -> Array:
     """The position in `legend.names` of each pixel's class, or VOID."""
-    picture_size(path)
-    with Image.open(path) as image:
-        is_grey = image.mode in ("L", "I", "I;16")
-        levels = np.asarray(image) if is_grey else None
+    levels = _grey_levels(path)
     if levels is not None and not legend.by_index:
         raise InputError(f"{path}: grey levels name no class; list the classes in order in {LEGEND_FILE}")
     indices = _by_colour(read_rgb(path), legend, path) if levels is None else _by_level(levels, legend, path)
@@ -107,10 +104,19 @@ def relabel(mask: Array, old_names: list[str], new_names: list[str]) -> Array:
     return table[mask]
 
 
+def _grey_levels(path: Path) -> Array | None:
+    picture_size(path)
+    try:
+        with Image.open(path) as image:
+            return np.asarray(image) if image.mode in ("L", "I", "I;16") else None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError(f"{path}: the mask is damaged; replace or remove it") from None
+
+
 def _by_level(levels: Array, legend: Legend, path: Path) -> Array:
     greys = [colour[0] for colour in legend.colours if len(set(colour)) == 1]
     values = greys if len(greys) == len(legend.names) else list(range(len(legend.names)))
-    if (stray := np.setdiff1d(np.flatnonzero(np.bincount(levels.ravel())), [*values, VOID])).size:
+    if (stray := levels[~np.isin(levels, [*values, VOID])]).size:
         raise InputError(f"{path}: the value {stray[0]} names no class; add it to {LEGEND_FILE}")
     table = np.full(256, VOID, np.uint8)
     table[values] = range(len(values))

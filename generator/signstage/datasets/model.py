@@ -10,6 +10,8 @@ from typing import Any
 from signstage.errors import InputError
 from signstage.pictures import BoxXyxy
 
+MAX_BOXES = 5_000  # in one picture
+
 Outline = tuple[tuple[float, float], ...]
 
 
@@ -78,6 +80,11 @@ def clipped_box(
             f"{place}: the '{name}' box has no area inside its {width}x{height} picture; correct or remove it"
         )
     return Box(name, (x0, y0, x1, y1), outline)
+
+
+def check_box_count(count: int, place: object) -> None:
+    if count > MAX_BOXES:
+        raise InputError(f"{place}: over {MAX_BOXES:,} boxes in one picture; is this the right file?")
 
 
 def bounds(outline: Outline) -> BoxXyxy:

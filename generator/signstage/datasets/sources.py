@@ -1,22 +1,25 @@
 """Any source of labels, joined to its pictures."""
 
-import shutil
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 
 from signstage.datasets.drives import drive_of
 from signstage.datasets.finding import PictureIndex, Request
+from signstage.datasets.layout import is_set, label_file, read_layout, split_by_folder, split_named
 from signstage.datasets.masks import Legend, legend_of
-from signstage.datasets.model import Box, Frame, clipped_box
+from signstage.datasets.model import Box, Frame, check_box_count, clipped_box
 from signstage.datasets.readers import LABEL_SUFFIXES, read_annotations
 from signstage.datasets.readers.annotations import Annotations, Entry, NoBoxesError
-from signstage.datasets.yolo import is_set, open_set, pictures_under, split_by_folder
+from signstage.datasets.yolo import open_set
 from signstage.errors import InputError
-from signstage.pictures import picture_size
+from signstage.pictures import picture_size, pictures_under, write_picture
+from signstage.reading import read_text
 
 NOT_ANNOTATED = "nobody annotated them (--background counts them as empty)"
 _LABEL_FOLDERS = frozenset({"annotations", "labels", "xml", "xmls"})
@@ -32,6 +35,7 @@ class Source:
     left_out: Counter[str] = field(default_factory=Counter)  # frames, by the reason
     masks: dict[Path, Path] = field(default_factory=dict)  # by picture
     legend: Legend | None = None
+    credits: list[Any] = field(default_factory=list)
 
 
 def read_source(path: Path, images: Path | None, background: bool, scratch: Path) -> Source:
@@ -40,10 +44,11 @@ def read_source(path: Path, images: Path | None, background: bool, scratch: Path
         if not given.exists():
             raise InputError(f"{given}: no such file or folder; check the path")
     path, images = path.resolve(), images and images.resolve()
-    if images is None and is_set(path):
+    if images is None and holds_yolo(path):
         found = open_set(path, unlabelled_is_background=background)
         left_out = Counter({NOT_ANNOTATED: len(found.unlabelled)})
-        return Source("YOLO", found.root, list(found.names), list(found.frames), left_out)
+        credits = found.manifest.get("credits", [])
+        return Source("YOLO", found.root, list(found.names), list(found.frames), left_out, credits=credits)
     files = read_label_files(path)
     if not files:
         return _masks(path, images)
@@ -52,6 +57,13 @@ def read_source(path: Path, images: Path | None, background: bool, scratch: Path
     if root.is_file():
         root = _extract_frames(root, files, scratch)
     return _join(files, root, background)
+
+
+def holds_yolo(path: Path) -> bool:
+    """labelImg leaves a classes.txt beside VOC files too."""
+    return is_set(path) and (
+        path.is_file() or any(map(label_file, read_layout(path).splits)) or not read_label_files(path)
+    )
 
 
 def read_label_files(path: Path) -> list[Annotations]:
@@ -73,9 +85,27 @@ def _photographs(root: Path) -> list[Path]:
     return [path for path in pictures_under(root) if path.parent.name.lower() not in _MASK_FOLDERS]
 
 
-def _frame(image: Path, root: Path) -> Frame:
+def _frame(image: Path, root: Path, said_split: str = "") -> Frame:
     relative = image.relative_to(root)
-    return Frame(image, picture_size(image), split=split_by_folder(relative), drive=drive_of(relative))
+    split = said_split or split_by_folder(relative) or "train"
+    return Frame(image, picture_size(image), split=split, drive=drive_of(relative))
+
+
+def _split_of_file(file: Annotations) -> str:
+    """As in instances_val2017.json and train_anno.json. A VOC file is named after its picture instead."""
+    splits = set(map(split_named, re.split(r"[\W_]+", file.path.stem))) - {""}
+    return splits.pop() if len(splits) == 1 and file.format != "VOC" else ""
+
+
+def _listed_splits(root: Path) -> dict[str, str]:
+    """VOC's ImageSets, by a picture's stem."""
+    folder = next((f for f in (root / "ImageSets/Main", root.parent / "ImageSets/Main") if f.is_dir()), None)
+    return {
+        Path(line.strip()).name: split
+        for file in (sorted(folder.glob("*.txt")) if folder else ())
+        if (split := split_named(file.stem))
+        for line in read_text(file).splitlines()
+    }
 
 
 def _join(files: list[Annotations], root: Path, background: bool) -> Source:
@@ -85,6 +115,11 @@ def _join(files: list[Annotations], root: Path, background: bool) -> Source:
     source = Source(formats, root, list(dict.fromkeys(name for file in files for name in file.names if name)))
     entries: dict[Path, list[Entry]] = {}
     missing = []
+    in_lists = _listed_splits(root)
+    for file in files:
+        of_file = _split_of_file(file)
+        for entry in file.entries:
+            entry.split = entry.split or of_file
     listed = [(entry, _request(entry, file, index)) for file in files for entry in file.entries]
     found = index.find_all(request for _, request in listed)
     for entry, request in listed:
@@ -109,8 +144,11 @@ def _join(files: list[Annotations], root: Path, background: bool) -> Source:
         if any(entry.has_crowd for entry in about):
             source.left_out["a crowd region has no boxes, and must not count as background"] += 1
         elif background or any(entry.annotated for entry in about):
-            frame = _frame(image, root)
+            # As in a YOLO set, a picture in two splits belongs to the first.
+            said = {in_lists.get(image.stem), *(entry.split for entry in about)}
+            frame = _frame(image, root, next((s for s in ("train", "val", "test") if s in said), ""))
             boxes = dict.fromkeys(box for entry in about for box in _fitted(entry, frame))
+            check_box_count(len(boxes), image)
             named = next((entry.drive for entry in about if entry.drive), "")
             source.frames.append(replace(frame, boxes=tuple(boxes), drive=named or frame.drive))
         else:
@@ -123,6 +161,10 @@ def _request(entry: Entry, file: Annotations, index: PictureIndex) -> Request:
         twin = str(file.path.with_suffix(".jpg")), file.path.parent
         if index.find_all([twin]):
             return twin
+    # COCO's instances_val.json is about the pictures in a folder val, whose names may recur in train.
+    subset = file.path.stem.removeprefix("instances_")
+    if file.format == "COCO" and split_named(subset):
+        return f"{subset}/{entry.file_name}", file.path.parent
     return entry.file_name, file.path.parent
 
 
@@ -144,17 +186,17 @@ def _fitted(entry: Entry, frame: Frame) -> Iterable[Box]:
 
 
 def _extract_frames(video: Path, files: list[Annotations], folder: Path) -> Path:
-    wanted = {e.video_frame: e.file_name for file in files for e in file.entries if e.video_frame is not None}
+    wanted = {e.video_frame for file in files for e in file.entries if e.video_frame is not None}
     capture = cv2.VideoCapture(str(video)) if wanted and len(files) == 1 else None
     if capture is None or not capture.isOpened():
-        raise InputError(f"{video}: --images takes a folder, or the video of one file of CVAT tracks")
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+        raise InputError(f"{video}: --images takes a folder, or the video of one CVAT file")
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # CVAT shows a phone's video upright
     for number in range(max(wanted) + 1):
         if not capture.grab():
             break
         if number in wanted:
-            cv2.imwrite(str((folder / wanted[number]).with_suffix(".jpg")), capture.retrieve()[1])
+            rgb = cv2.cvtColor(capture.retrieve()[1], cv2.COLOR_BGR2RGB)
+            write_picture(folder / f"frame_{number:06d}.jpg", rgb)
     capture.release()
     return folder
 

@@ -42,6 +42,8 @@ def split_frames(frames: Sequence[Frame], shares: Mapping[str, float]) -> list[F
             gap = min(MAX_GAP_FRAMES, 1 + len(drive) // 50)
             if (count := min(wanted - len(taken), len(drive) - gap - 1)) > 0:
                 taken += drive[-count:]
-                training[name] = drive[: -count - gap]
+                cut = filming_order(drive[-count].image)  # Roboflow's altered copies of a frame share it
+                rest = drive[: -count - gap]
+                training[name] = [frame for frame in rest if filming_order(frame.image) != cut] or rest
         result += (replace(frame, split=split) for frame in taken)
     return [replace(frame, split="train") for drive in training.values() for frame in drive] + result

@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from signstage.datasets.model import Frame
-from signstage.errors import InputError
 from signstage.files import digest
 from signstage.likeness import perceptual_hash
+from signstage.pictures import decode
 from signstage.progress import track
+from signstage.reading import read_bytes
 
 _AT_ONCE = 256
 _QUIET_BELOW = 500  # frames: these are done before a progress line would help
@@ -65,10 +66,7 @@ def fingerprint(frames: Iterable[Frame], looks: Iterable[Look]) -> str:
 
 
 def _look(frame: Frame) -> Look:
-    content = frame.image.read_bytes()
+    content = read_bytes(frame.image)
     # A JPEG decodes faster at a quarter of its size, and the hash needs only 64 px.
     mode = cv2.IMREAD_REDUCED_GRAYSCALE_4 if min(frame.size_px) >= 512 else cv2.IMREAD_GRAYSCALE
-    grey = cv2.imdecode(np.frombuffer(content, np.uint8), mode)
-    if grey is None:
-        raise InputError(f"{frame.image}: the picture is damaged; replace or remove it")
-    return Look(digest(content), perceptual_hash(grey))
+    return Look(digest(content), perceptual_hash(decode(frame.image, content, mode)))

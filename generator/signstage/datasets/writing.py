@@ -1,6 +1,5 @@
 """Writing sets. A new folder appears whole or not at all."""
 
-import json
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,9 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from signstage.datasets.model import Box, Frame, Outline
+from signstage.datasets.records import record_path, record_text
+from signstage.documents import quoted
 from signstage.errors import InputError
 from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
-from signstage.pictures import BoxXyxy, encode, read_rgb
+from signstage.pictures import BoxXyxy, encode, read_header, read_rgb
 
 
 @contextmanager
@@ -24,10 +25,9 @@ def new_folder(target: Path) -> Iterator[Path]:
     try:
         yield partial
         if target.exists():
+            # The empty folder may be a mount point, or somebody's working folder.
             for item in list(partial.iterdir()):
-                shutil.move(
-                    item, target
-                )  # the empty folder may be a mount point, or somebody's working folder
+                shutil.move(item, target)
         else:
             partial.rename(target)
     finally:
@@ -48,10 +48,13 @@ def unique_stems(frames: Sequence[Frame]) -> list[str]:
 
 
 def copy_picture(frame: Frame, folder: Path, stem: str) -> str:
-    """Copy a frame's picture, and give its new file name. Ultralytics reads no PPM, so that becomes PNG."""
+    """Copy a frame's picture, and give its new file name.
+
+    Ultralytics reads no PPM, and only in a JPEG do tools agree on EXIF's turn, so those become upright PNGs.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    suffix = frame.image.suffix.lower()
-    if suffix == ".ppm":
+    suffix, header = frame.image.suffix.lower(), read_header(frame.image)
+    if header.format == "PPM" or (header.orientation != 1 and header.format not in ("JPEG", "MPO")):
         (folder / f"{stem}.png").write_bytes(encode(read_rgb(frame.image), ".png"))
         return f"{stem}.png"
     shutil.copyfile(frame.image, folder / f"{stem}{suffix}")
@@ -87,13 +90,7 @@ def write_yolo_frame(
 
     copy_picture(frame, folder / "images" / frame.split, stem)
     write_text(folder / "labels" / frame.split / f"{stem}.txt", "".join(map(row, frame.boxes)))
-    signs = [
-        {"class": b.name, "box_xyxy": b.box_xyxy, "outline": b.outline} for b in frame.boxes if b.outline
-    ]
-    record = {"drive": frame.drive, "condition": frame.condition, "signs": signs}
-    if frame.rendered:
-        record["plate_hash"] = frame.plate_hash
-    write_text(folder / "frames" / f"{stem}.json", json.dumps(record))
+    write_text(record_path(folder, stem), record_text(frame))
 
 
 def write_data_yaml(folder: Path, names: Sequence[str], splits: Iterable[str]) -> None:
@@ -102,5 +99,5 @@ def write_data_yaml(folder: Path, names: Sequence[str], splits: Iterable[str]) -
     stand_in = min(present, key=("train", "val", "test").index)
     keys = ["train", "val", *present & {"test"}]
     lines = [f"{key}: images/{key if key in present else stand_in}" for key in keys]
-    lines += ["names:", *(f"  {i}: {json.dumps(name, ensure_ascii=False)}" for i, name in enumerate(names))]
+    lines += ["names:", *(f"  {i}: {quoted(name)}" for i, name in enumerate(names))]
     write_atomically(folder / "data.yaml", "\n".join(lines) + "\n")

@@ -13,11 +13,11 @@ from signstage.datasets import Frame
 from signstage.datasets.finding import PictureIndex
 from signstage.datasets.readers.annotations import number
 from signstage.datasets.readers.coco import by_id, category_names, id_of, read_bbox, records
-from signstage.datasets.text import read_json
 from signstage.errors import InputError
 from signstage.exam.paper import Exam
 from signstage.pictures import Array
 from signstage.progress import say
+from signstage.reading import read_json
 
 NMS_IOU = 0.7
 

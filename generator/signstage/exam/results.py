@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from signstage.datasets.text import read_json
 from signstage.errors import InputError
 from signstage.exam.paper import ExamCard
 from signstage.exam.scores import Measure, Score, Stored, by_real_boxes, mean_of
 from signstage.exam.significance import Difference, as_a_family, difference
+from signstage.reading import read_json
 
 OVERALL = "all judged classes"
 

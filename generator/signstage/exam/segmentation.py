@@ -13,14 +13,13 @@ from signstage.datasets.finding import PictureIndex
 from signstage.datasets.masks import LEGEND_FILE, NOT_OBJECTS, VOID, legend_of, read_mask, relabel
 from signstage.datasets.pages import Part
 from signstage.datasets.survey import in_threads
-from signstage.datasets.yolo import pictures_under
 from signstage.errors import InputError
 from signstage.exam.evaluate import UNKNOWN_TRAINING, ExamOptions, with_user_training
 from signstage.exam.history import History, unseen_exam
 from signstage.exam.paper import ExamCard, held_out, open_exam
 from signstage.exam.report import exam_part
 from signstage.files import digest
-from signstage.pictures import Array
+from signstage.pictures import Array, pictures_under
 
 ALL_FRAMES = "all frames"
 

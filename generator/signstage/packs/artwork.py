@@ -18,6 +18,7 @@ from signstage.packs.cutout import Cutout, cut_out, only, sign_on_board, sign_on
 from signstage.packs.outline import Outline, shape_of, simplified, to_unit_width
 from signstage.packs.schema import Shape
 from signstage.pictures import Array, picture_size
+from signstage.reading import read_bytes
 
 DRAWING_VERSION = 5  # part of every key, so that a change here leaves old drawings unused
 SIDE_PX = 512
@@ -48,9 +49,7 @@ class Drawing:
 
 
 def read_limited(path: Path) -> bytes:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: larger than {MAX_BYTES // 10**6} MB; simplify or shrink it")
-    return path.read_bytes()
+    return read_bytes(path, MAX_BYTES)
 
 
 def artwork_of_file(
@@ -175,7 +174,7 @@ def _read_bitmap(content: bytes, path: Path, side_px: int) -> Image.Image:
         if image.mode == "I;16":
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         image = image.convert("RGBA")
-    except (OSError, SyntaxError):
+    except (OSError, SyntaxError, ValueError):
         raise InputError(f"{path}: the picture is damaged; export it again") from None
     image = image.crop(image.getbbox())
     scale = min(side_px / (image.width * image.height) ** 0.5, svg.MAX_PAGE_PX / max(image.size))

@@ -1,8 +1,6 @@
 """Changes to `pack.yaml` that leave every other byte as it was: comments, order, quotes and line ends."""
 
-import json
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from signstage.documents import Document, read_document
+from signstage.documents import Document, parse_document, quoted
 from signstage.errors import InputError, suggestion
 from signstage.files import write_atomically
 from signstage.packs import folder
@@ -18,6 +16,9 @@ from signstage.packs.load import inspect_pack
 from signstage.packs.schema import PackFile
 
 Splice = tuple[int, int, str]
+
+_TEXT_KEYS = frozenset({"aliases", "credit", "extends", "licence", "mirror", "mounts"})
+_NOT_TEXT = frozenset({"false", "n", "no", "null", "off", "on", "true", "y", "yes"})
 
 
 class Section(dict[str, Any]):
@@ -65,8 +66,11 @@ def edited(path: Path, changes: Section, start: str = "") -> bytes:
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     newline = "\r\n" if "\r\n" in text else "\n"
-    expected = _applied(_read(text, path).data, changes)
-    root = yaml.compose(text, yaml.BaseLoader)
+    expected = _applied(parse_document(text.encode(), path).data, changes)
+    try:
+        root = yaml.compose(text, yaml.BaseLoader)  # libyaml's marks leave out a byte-order mark
+    except yaml.YAMLError:
+        raise InputError(f"{path}: holds tabs or other YAML that cannot be edited; edit it by hand") from None
     if isinstance(root, yaml.MappingNode):
         splices = list(_splices(text, root, changes, depth=0))
     else:
@@ -78,23 +82,13 @@ def edited(path: Path, changes: Section, start: str = "") -> bytes:
         done = end
     text = "".join([*pieces, text[done:]])
     try:
-        result: Document | None = _read(text, path)
+        result: Document | None = Document(path, parse_document(text.encode(), path).data)
     except InputError:
         result = None
     if result is None or result.data != expected:
         raise InputError(f"{path}: the change would reach other keys through a YAML anchor; edit it by hand")
     result.as_model(PackFile)
     return text.encode()
-
-
-def _read(text: str, path: Path) -> Document:
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch, path.name)
-        copy.write_bytes(text.encode())
-        try:
-            return Document(path, read_document(copy).data)
-        except InputError as error:
-            raise InputError(str(error).replace(str(copy), str(path))) from None
 
 
 def _applied(data: Any, change: Any) -> Any:
@@ -107,32 +101,30 @@ def _applied(data: Any, change: Any) -> Any:
     return None if change is None else str(change)
 
 
-def _flow(value: Any) -> str:
+def _flow(value: Any, is_text: bool = False) -> str:
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        pairs = (f"{_flow(key, True)}: {_flow(item, key in _TEXT_KEYS)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_flow, value)) + "]"
+        return "[" + ", ".join(_flow(item, is_text) for item in value) + "]"
     if value is None:
         return "null"
-    is_plain = re.fullmatch(r"\w(?:[\w. -]*\w)?", str(value)) and str(value).lower() != "null"
-    return str(value) if is_plain else json.dumps(str(value), ensure_ascii=False)
+    text = str(value)
+    # Quotes tell other YAML readers that 1.10 and no are names.
+    is_plain = re.fullmatch(r"\w(?:[\w. -]*\w)?", text) and not (is_text and text[0].isdigit())
+    return text if is_plain and text.lower() not in _NOT_TEXT else quoted(text)
 
 
 def _lines(entries: Mapping[str, Any], indent: int, depth: int) -> str:
     """Each after a line break: sections as blocks, and what is in them on one line each."""
     lines = ""
     for key, value in entries.items():
-        # Quotes tell other YAML readers that 1.10 is a name.
-        lines += (
-            "\n"
-            + " " * indent
-            + (json.dumps(key, ensure_ascii=False) if key[0].isdigit() else _flow(key))
-            + ":"
-        )
+        lines += f"\n{' ' * indent}{_flow(key, True)}:"
         if isinstance(value, Section) and value and depth == 0:
             lines += _lines(value, indent + 2, depth + 1)
         else:
-            lines += f" {_flow(value)}" + (f"  # {value.remark}" if getattr(value, "remark", "") else "")
+            remark = f"  # {value.remark}" if getattr(value, "remark", "") else ""
+            lines += f" {_flow(value, key in _TEXT_KEYS)}{remark}"
     return lines
 
 
@@ -161,11 +153,8 @@ def _splices(text: str, mapping: yaml.MappingNode, changes: Section, depth: int)
             yield _line_end(text, end), _line_end(text, end), _lines(new, column + 2, depth + 1)
         else:
             remarks = re.findall(r"\s(#[^\r\n]*)(?=\r?\n)", text[begin:end])
-            yield (
-                begin,
-                end,
-                ": " + "".join(f" {remark}\n{' ' * (column + 2)}" for remark in remarks) + _flow(new),
-            )
+            kept = "".join(f" {remark}\n{' ' * (column + 2)}" for remark in remarks)
+            yield begin, end, f": {kept}{_flow(new, name in _TEXT_KEYS)}"
     if not (added := {name: value for name, value in changes.items() if name not in present}):
         return
     if not mapping.flow_style:

@@ -54,7 +54,7 @@ def files_in(folder: Path, suffixes: Iterable[str]) -> list[Path]:
 def find_pack(name_or_folder: str | Path, beside: Path = Path()) -> Path:
     """A bare name is a built-in pack before it is a folder; `./de` is the folder."""
     built_in = {path.name: path for path in entries(BUILT_IN) if path.is_dir()}
-    folder = beside / Path(name_or_folder).expanduser()
+    folder = beside / os.path.expanduser(name_or_folder)  # noqa: PTH111 (this one leaves an unknown ~name)
     if str(name_or_folder).lower() in built_in and (isinstance(name_or_folder, str) or not folder.exists()):
         return built_in[str(name_or_folder).lower()]
     folder = folder.parent if folder.name == PACK_FILE else folder

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from signstage.errors import InputError
-from signstage.files import digest, write_atomically
+from signstage.files import check_inside, digest, write_atomically
 from signstage.packs import folder
 from signstage.packs.artwork import ARTWORK_SUFFIXES
 from signstage.packs.editing import Section, edited
@@ -75,6 +75,8 @@ def import_pictures(
         changes["classes"] = sizes
     start = f"# yaml-language-server: $schema={SCHEMA_FILE}\nformat: {FORMAT}\n"
     pack_file = edited(pack / folder.PACK_FILE, changes, start)
+    for each in classes:
+        check_inside(pack, pack / folder.SIGNS / each)
     if not (pack / folder.PACK_FILE).exists():
         write_atomically(pack / SCHEMA_FILE, json_schema())
     for each, variants in classes.items():

@@ -3,7 +3,6 @@
 import re
 import xml.etree.ElementTree as ET
 from base64 import b64decode
-from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -13,10 +12,10 @@ from PIL import Image
 
 from signstage.errors import InputError
 from signstage.packs import fonts
+from signstage.packs.svg_tree import NAMESPACE, Style, parse, styled
+from signstage.pictures import MAX_PIXELS
 
 MAX_PAGE_PX = 4096
-MAX_DEPTH = 200
-NAMESPACE = "{http://www.w3.org/2000/svg}"
 TO_PATHS = "convert the text to paths (Inkscape: Path > Object to Path)"
 UNDRAWABLE = {
     "animate": "an animation", "animateMotion": "an animation", "animateTransform": "an animation",
@@ -25,47 +24,19 @@ UNDRAWABLE = {
 }  # fmt: skip
 UNDRAWABLE_CSS = re.compile(
     r"\b(?:var|calc|color|color-mix|hwb|(?:ok)?l(?:ab|ch)|inset|circle|ellipse|polygon|path)\("
-    r"|\b(?:translate|rotate|scale|skew)[XY]?\([^)]*(?:px|deg|rad|turn|%)"
+    r"|\b(?:translate|rotate|scale|skew)[XY]?\([^)]{0,200}(?:px|deg|rad|turn|%)"
     r"|@(?:import|media|keyframes)|non-scaling-stroke|transform-box"
 )
 GENERIC_FAMILIES = ("font", "serif", "sans_serif", "cursive", "fantasy", "monospace")
-
-Style = dict[str, str]
-
-
-def parse(content: bytes, path: Path) -> ET.Element:
-    try:
-        root = ET.fromstring(content)
-    except (ET.ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{path}: not an SVG file ({error}); export it again as plain SVG") from None
-    if root.tag != f"{NAMESPACE}svg":
-        raise InputError(f'{path}: not an SVG file; it must open with <svg xmlns="{NAMESPACE[1:-1]}">')
-    if b"<?xml-stylesheet" in content:
-        raise InputError(f"{path}: links to an outside style sheet; put the styles in the file")
-    return root
-
-
-def styled(
-    element: ET.Element, path: Path, outer: Style, depth: int = 0
-) -> Iterator[tuple[ET.Element, Style]]:
-    """The elements that may be drawn, each with the font properties that it has or inherits."""
-    if depth > MAX_DEPTH:
-        raise InputError(f"{path}: groups are nested more than {MAX_DEPTH} deep; ungroup them")
-    own = element.attrib | dict(re.findall(r"([\w-]+)\s*:\s*([^;]*[^;\s])", element.get("style", "")))
-    style = outer | {name: value for name, value in own.items() if name.startswith("font")}
-    yield element, style
-    for child in element:
-        is_skipped = child.tag == f"{NAMESPACE}metadata" or "requiredExtensions" in child.attrib
-        if child.tag.startswith(NAMESPACE) and not is_skipped:
-            yield from styled(child, path, style, depth + 1)
 
 
 def rasterise(content: bytes, path: Path, side_px: int, own_fonts: tuple[Path, ...] = ()) -> Image.Image:
     """The page in straight RGBA, at a size at which the drawing on it is about `side_px` across."""
     root = parse(content, path)
-    elements = list(styled(root, path, {}))
+    elements = list(styled(root, {}))
     for element, _ in elements:
         _check_element(element, path)
+    _check_pictures(root, path)
     written = _written(elements)
     text, font_files = ET.tostring(root, encoding="unicode"), [*map(str, (*own_fonts, *fonts.BUNDLED))]
 
@@ -140,18 +111,39 @@ def _check_element(element: ET.Element, path: Path) -> None:
     links = re.findall(r"url\(\s*['\"]?([^)'\"]*)", css)
     links += [value for name, value in element.items() if name.endswith("href") and tag != "a"]
     for link in map(str.strip, links):
-        if link.startswith("data:") and tag in ("image", "feImage"):
-            _check_embedded(link, path)
-        elif link and not link.startswith("data:") and (tag == "image" or not link.startswith("#")):
-            raise InputError(f"{path}: links to the outside file '{link[:80]}'; embed it in the SVG")
+        if link and not link.startswith(("data:", "#")):
+            raise _outside(link, path)
 
 
-def _check_embedded(link: str, path: Path) -> None:
+def _outside(link: str, path: Path) -> InputError:
+    return InputError(f"{path}: links to the outside file '{link[:80]}'; embed it in the SVG")
+
+
+def _check_pictures(root: ET.Element, path: Path) -> None:
+    """Also those that are not drawn where they stand: a `use` can fetch them, and resvg reads any file."""
+    pixels = 0
+    for element in root.iter():
+        tag = element.tag.removeprefix(NAMESPACE)
+        links = (value.strip() for name, value in element.items() if name.endswith("href"))
+        for link in filter(None, links) if tag in ("image", "feImage") else ():
+            if link.startswith("data:"):
+                pixels += _embedded_pixels(link, path, MAX_PIXELS - pixels)
+            elif tag == "image" or not link.startswith("#"):
+                raise _outside(link, path)
+
+
+def _embedded_pixels(link: str, path: Path, most: int) -> int:
     header, _, payload = link.partition(",")
     try:
         content = b64decode(payload) if header.endswith("base64") else unquote_to_bytes(payload)
-        Image.open(BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")).load()
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        with Image.open(BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")) as image:
+            if image.width * image.height <= most:
+                image.load()
+                return image.width * image.height
+    except Image.DecompressionBombError:
+        pass
+    except (OSError, ValueError, SyntaxError):
         raise InputError(
             f"{path}: an embedded picture is damaged, or not PNG or JPEG; embed it as PNG"
         ) from None
+    raise InputError(f"{path}: its embedded pictures are over {MAX_PIXELS // 10**6} megapixels; shrink them")

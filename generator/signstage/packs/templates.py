@@ -36,7 +36,7 @@ def worded(template: Artwork, texts: Texts, wording: int) -> Artwork:
     """One of the template's `WORDINGS`. Text that is wider than its `data-max-width` is squeezed."""
     rng, choices, path = np.random.default_rng((int(template.key, 16), wording)), dict(texts), template.path
     root = svg.parse(path.read_bytes(), path)
-    for element, style in svg.styled(root, path, {}):
+    for element, style in svg.styled(root, {}):
         if element.tag != f"{svg.NAMESPACE}text":
             continue
         try:

@@ -15,19 +15,21 @@ from typing import Any
 
 import numpy as np
 
+from signstage.documents import Document
 from signstage.errors import InputError
-from signstage.files import digest, write_atomically
+from signstage.files import digest, write_inside
 from signstage.pictures import PICTURE_SUFFIXES, Array, encode, read_rgb
 from signstage.plates import shelf
 from signstage.plates.backbone import ModelError
 from signstage.plates.captions import caption_mask, inkiness
 from signstage.plates.footage import Footage, in_library
-from signstage.plates.index import Index, Record, timeline_path
+from signstage.plates.index import INDEX_FILE, Index, Record, is_plate_name, timeline_path
 from signstage.plates.intake import Options, Seen, SetAside, admit, with_sidecars
-from signstage.plates.library import PlateRef, read_file, sidecar_path
+from signstage.plates.library import PlateRef, sidecar_path
 from signstage.plates.sidecars import SIDECAR_SUFFIXES
 from signstage.plates.video import Timeline, is_video, varied_frames
 from signstage.progress import say, track
+from signstage.reading import read_bytes
 
 MAX_NAME_BYTES = 230  # a plate's name is longer, and must fit a file system's 255
 
@@ -101,6 +103,7 @@ class _Run:
         return record is not None and self._take(item, record)
 
     def add(self, item: Footage) -> None:
+        _check_name(item)
         if self.is_own(item):
             self._relist(item)
             return
@@ -109,9 +112,10 @@ class _Run:
         record = old
         if "about" not in old or not self._take(item, old):
             options = old["options"] | self.options
-            _check_name(item)
             read = self._add_video if is_video(item.path) else self._add_still
-            refs = read(item, key, Options.model_validate(options), old["plates"])
+            refs = read(
+                item, key, Document(self.index.folder / INDEX_FILE, options).as_model(Options), old["plates"]
+            )
             self.outcome.plates |= {ref.name: ref for ref in refs}
             written = old["plates"] | {ref.name: self._as_written(ref) for ref in refs}
             record = {"options": options, "about": _about(item), "plates": written}
@@ -128,7 +132,7 @@ class _Run:
         return True
 
     def _add_still(self, item: Footage, key: str, options: Options, earlier: Record) -> list[PlateRef]:
-        content = read_file(item.path)
+        content = read_bytes(item.path)
         rgb = read_rgb(item.path, content)
         suffix, image = shelf.as_stored(content, rgb)
         name = next(iter(earlier), None) or self._free_name(item.name.rpartition("/")[2], key, suffix, image)
@@ -141,7 +145,9 @@ class _Run:
         for time_s, rgb in track(
             varied_frames(item.path, options.every_s, timeline), None, f"frames chosen from {item.path.name}"
         ):
-            write_atomically(spool / f"{len(times_s)}.jpg", encode(rgb, ".jpg", shelf.JPEG_QUALITY))
+            write_inside(
+                self.index.folder, spool / f"{len(times_s)}.jpg", encode(rgb, ".jpg", shelf.JPEG_QUALITY)
+            )
             times_s.append(round(time_s, 3))
             ink = inkiness(rgb)
             least_ink = (
@@ -151,7 +157,7 @@ class _Run:
             say(f"{item.path}: partly damaged or cut short; using the frames that can be decoded")
         captions = caption_mask(least_ink) if least_ink is not None and len(times_s) > 1 else None
         moments = {"format": 1, "times_s": timeline.times_s, "hashes": timeline.hashes}
-        write_atomically(timeline_path(self.index.folder, key), json.dumps(moments))
+        write_inside(self.index.folder, timeline_path(self.index.folder, key), json.dumps(moments))
         refs = []
         for number, time_s in track(enumerate(times_s), len(times_s), "frames"):
             name, path = f"{item.name}-{key[:8]}-{round(time_s * 1000):08d}", spool / f"{number}.jpg"
@@ -207,7 +213,7 @@ class _Run:
         return {
             kind: path
             for (kind, path), written in zip(paths.items(), earlier.get(name, ()), strict=False)
-            if path.exists() and digest(read_file(path)) != written
+            if path.exists() and digest(read_bytes(path)) != written
         }
 
     def _as_written(self, ref: PlateRef) -> list[str]:
@@ -226,7 +232,9 @@ class _Run:
         paths = item.path, *map(item.sidecars.get, SIDECAR_SUFFIXES)
         complete = len(item.sidecars) == len(SIDECAR_SUFFIXES)
         return bool(
-            ref and complete and tuple(path and digest(read_file(path)) for path in paths) == ref.file_digests
+            ref
+            and complete
+            and tuple(path and digest(read_bytes(path)) for path in paths) == ref.file_digests
         )
 
     def _relist(self, item: Footage) -> None:
@@ -250,6 +258,8 @@ class _Run:
 def _check_name(item: Footage) -> None:
     if any("\ud800" <= letter <= "\udfff" for letter in item.drive + item.path.name):
         raise InputError(f"{item.path}: the name is not valid Unicode; rename it")
+    if not is_plate_name(item.name):
+        raise InputError(f"{item.path}: the name would read as a path; rename it")
     if len(item.path.name.encode()) > MAX_NAME_BYTES:
         raise InputError(f"{item.path}: the name is longer than {MAX_NAME_BYTES} bytes; shorten it")
 
@@ -265,7 +275,7 @@ def _stamp(path: Path) -> str:
 def _about(item: Footage) -> str:
     """Of what a source's folder says about it; empty if that is nothing."""
     said = [label.model_dump_json() for label in item.labels or ()]
-    said += [f"{kind} {digest(read_file(path))}" for kind, path in item.sidecars.items()]
+    said += [f"{kind} {digest(read_bytes(path))}" for kind, path in item.sidecars.items()]
     return digest("\n".join(said)) if said or item.labels is not None else ""
 
 

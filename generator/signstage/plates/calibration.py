@@ -1,19 +1,21 @@
 """What the user says of the lens: a field of view, or a calibration file from OpenCV or ROS."""
 
-import json
 import math
 import re
-import zipfile
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Literal
+from xml.etree.ElementTree import Element
 
-import cv2
 import numpy as np
+from numpy.lib.npyio import NpzFile
 from pydantic import PositiveFloat
 
-from signstage.documents import MAX_BYTES, Settings, read_document
+from signstage.datasets.readers.markup import read_xml
+from signstage.documents import Settings, parse_document
 from signstage.errors import InputError
 from signstage.plates.plate import Lens, PlateMeta
+from signstage.reading import MAX_SETTINGS_BYTES, parse_json, read_bytes
 
 USUAL_FOV_DEG = 70.0
 MATRIX_KEYS = ("cameramatrix", "k", "mtx", "intrinsicmatrix", "intrinsics", "m1")
@@ -28,6 +30,8 @@ DISTORTION_KEYS = (
     "d1",
 )
 FISHEYE_NAMES = ("fisheye", "equidistant", "kannalabrandt")
+OPENCV_NAMES = ("", "opencv", "plumbbob", "rationalpolynomial", "radtan", "brownconrady", "pinhole", "none")
+_ARRAY_BYTES = 2_000
 
 LensModel = Literal["opencv", "fisheye"]
 
@@ -97,18 +101,20 @@ def read_calibration(path: Path, model: LensModel | None = None) -> Calibration:
         value: Any = next((values[key] for key in keys if values.get(key) is not None), [])
         try:
             found = np.array(value["data"] if isinstance(value, dict) else value, float).ravel()
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, OverflowError, TypeError, ValueError):
             found = np.array([np.nan])
         if not np.isfinite(found).all():
             raise InputError(f"{path}: '{next(filter(values.__contains__, keys))}' must hold numbers only")
         return list(found.tolist())
 
     matrix, coefficients = numbers(*MATRIX_KEYS), numbers(*DISTORTION_KEYS)
-    if len(matrix) != 9 or min(matrix[0], matrix[4]) <= 0 or matrix[6] or matrix[7]:
+    if len(matrix) != 9 or not all(1e-3 < matrix[at] < 1e7 for at in (0, 4)) or matrix[6] or matrix[7]:
         raise InputError(f"{path}: no 3x3 camera_matrix [fx 0 cx; 0 fy cy; 0 0 1]; save one under that name")
     if not coefficients and (unread := [key for key in values if "dist" in key and "model" not in key]):
         raise InputError(f"{path}: '{unread[0]}' is not understood; name the list distortion_coefficients")
     named = re.sub(r"[\W_]", "", str(values.get("distortionmodel") or values.get("model") or "")).lower()
+    if not model and "distortionmodel" in values and named not in (*FISHEYE_NAMES, *OPENCV_NAMES):
+        raise InputError(f"{path}: the distortion model '{named}' is unknown; add --lens, if it is OpenCV's")
     if not model and (named or "fisheyemodel" in values):
         model = "fisheye" if named in FISHEYE_NAMES or any(numbers("fisheyemodel")) else "opencv"
     if not model and len(coefficients) == 4:
@@ -122,7 +128,7 @@ def read_calibration(path: Path, model: LensModel | None = None) -> Calibration:
             f"{', '.join(map(str, counts[1:]))}; check the file and --lens"
         )
     size = numbers("imagewidth", "width") + numbers("imageheight", "height") or numbers(
-        "imagesize", "resolution", "dim"
+        "imagesize", "resolution", "cameraresolution", "dim"
     )
     if size and (len(size) != 2 or min(size) < 1):
         raise InputError(f"{path}: give both image_width and image_height, in pixels")
@@ -132,28 +138,28 @@ def read_calibration(path: Path, model: LensModel | None = None) -> Calibration:
 
 
 def _read_values(path: Path) -> dict[str, Any]:
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: not a calibration file of at most {MAX_BYTES // 10**6} MB; check the path")
+    """cv2.FileStorage is not used: it recurses without bound, and a bad file ends the process."""
+    suffix = path.suffix.lower()
+    if suffix == ".xml":
+        return {element.tag: _xml_value(element) for element in read_xml(path, MAX_SETTINGS_BYTES)}
+    content = read_bytes(path, MAX_SETTINGS_BYTES)
+    if suffix == ".npz":
+        return _arrays(content, path)
+    if suffix == ".json":
+        return values if isinstance(values := parse_json(content, path), dict) else {}
+    # OpenCV's dialect differs from YAML in its first line, and in needing no space after a colon.
+    return parse_document(content.replace(b"%YAML:", b"#").replace(b":[", b": ["), path).data or {}
+
+
+def _xml_value(element: Element) -> list[str]:
+    return "".join(next(element.iter("data"), element).itertext()).split()
+
+
+def _arrays(content: bytes, path: Path) -> dict[str, Any]:
+    """Only the small ones: scripts often save their corner points and pictures too."""
     try:
-        if path.suffix.lower() == ".npz":
-            with np.load(path, allow_pickle=False) as arrays:
-                return {key: arrays[key].tolist() for key in arrays.files}
-        content = path.read_bytes()
-        if path.suffix.lower() == ".json":
-            return dict(json.loads(content))
-        if path.suffix.lower() == ".xml" or b"%YAML:" in content[:16]:  # OpenCV's dialect is not YAML
-            storage = cv2.FileStorage(
-                content.decode("utf-8-sig"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
-            )
-            return {key: _node_value(storage.getNode(key)) for key in storage.root().keys()}  # noqa: SIM118
-    except (cv2.error, SystemError, TypeError, ValueError, RecursionError, zipfile.BadZipFile):
-        raise InputError(f"{path}: not a readable calibration; save it with cv2.FileStorage") from None
-    return read_document(path).data or {}
-
-
-def _node_value(node: Any) -> Any:
-    if node.isMap():
-        return _node_value(node.getNode("data"))
-    if node.isSeq():
-        return [_node_value(node.at(index)) for index in range(node.size())]
-    return None if node.isNone() else node.string() if node.isString() else node.real()
+        with NpzFile(BytesIO(content)) as arrays:
+            small = (entry.filename for entry in arrays.zip.infolist() if entry.file_size <= _ARRAY_BYTES)
+            return {name.removesuffix(".npy"): arrays[name].tolist() for name in small}
+    except Exception:  # zipfile, zlib and numpy have a dozen between them
+        raise InputError(f"{path}: not a readable calibration; save it with numpy.savez") from None

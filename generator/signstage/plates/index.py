@@ -5,18 +5,43 @@ the plate that it was working on. A later line about a plate or a source replace
 """
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, FiniteFloat
 
 from signstage.errors import InputError
 from signstage.files import write_atomically
+from signstage.likeness import HASH_PATTERN
 from signstage.plates.library import PlateRef
 
 INDEX_FILE = "index.jsonl"
 FORMAT = 1
 
+
 Record = dict[str, Any]
+
+
+class _PlateLine(BaseModel):
+    plate: str
+    image: str
+    digests: tuple[str, str, str, str]
+    night: bool
+    wet: bool
+    labels: tuple[str, ...]
+    drive: str
+    hash: Annotated[str, Field(pattern=f"^$|{HASH_PATTERN}")]
+    time_s: FiniteFloat | None
+
+
+class _SourceLine(BaseModel):
+    source: Annotated[str, Field(pattern="^[0-9a-f]+$")]
+    options: Record
+    about: str
+    stamps: list[str]
+    plates: dict[str, list[str]]  # the digests of each one's sidecars, as they were written
 
 
 @dataclass
@@ -37,32 +62,34 @@ class Index:
         self._append(about | {"source": key})
 
     def _append(self, record: Record) -> None:
+        self.take(record)
         # The line break comes first, so that a line torn by a kill spoils no other.
         with (self.folder / INDEX_FILE).open("a", encoding="utf-8") as file:
             file.write("\n" + json.dumps(record))
-        self.take(record)
 
     def take(self, record: Record) -> None:
+        """Raises ValueError or TypeError for a line that signstage did not write."""
         if "plate" in record:
-            name, image = record["plate"], record["image"]
-            if ".." in name.replace("\\", "/").split("/") or image.rpartition(".")[0] != f"images/{name}":
+            line = _PlateLine.model_validate(record)
+            name, image = line.plate, line.image
+            if not (
+                is_plate_name(name) and is_plate_name(image) and image.rpartition(".")[0] == f"images/{name}"
+            ):
                 raise ValueError(name)
-            self.plates[name] = PlateRef(
-                name,
-                self.folder,
-                image,
-                tuple(record["digests"]),
-                record["night"],
-                record["wet"],
-                tuple(record["labels"]),
-                record["drive"],
-                record["hash"],
-                record["time_s"],
-            )
+            about = line.night, line.wet, line.labels, line.drive, line.hash, line.time_s
+            self.plates[name] = PlateRef(name, self.folder, image, line.digests, *about)
         elif "removed" in record:
             self.plates.pop(record["removed"], None)
-        else:
+        elif all(map(is_plate_name, _SourceLine.model_validate(record).plates)):
             self.sources[record["source"]] = record
+        else:
+            raise ValueError(record["source"])
+
+
+def is_plate_name(name: str) -> bool:
+    """Files are written under this name, so it must stay inside the library."""
+    parts = name.replace("\\", "/").split("/")
+    return bool(parts[0]) and ".." not in parts and "\0" not in name and not os.path.splitdrive(name)[0]
 
 
 def has_index(folder: Path) -> bool:
@@ -87,7 +114,7 @@ def read_index(folder: Path) -> Index:
         for number, record in records:
             try:
                 index.take(record)
-            except (KeyError, TypeError, ValueError, AttributeError):
+            except (TypeError, ValueError):
                 raise InputError(f"{path}:{number}: the index is damaged; {damaged}") from None
     return index
 

@@ -13,10 +13,10 @@ from signstage.pictures import Array
 from signstage.plates import analysis
 from signstage.plates.calibration import USUAL_FOV_DEG, Calibration, from_field_of_view
 from signstage.plates.conditions import fault_in_pixels
-from signstage.plates.library import read_file
 from signstage.plates.plate import Plate, PlateMeta
 from signstage.plates.sidecars import decode_depth, decode_meta, decode_regions
 from signstage.plates.variety import COPY_BITS, same_view, thumbnail
+from signstage.reading import read_bytes
 
 
 class Options(Settings):
@@ -66,7 +66,7 @@ def with_sidecars(
 ) -> tuple[Plate, dict[str, bytes]]:
     """A frame with all that the user has said of it, and the bytes of the user's sidecars."""
     size_px = width, height = rgb.shape[1], rgb.shape[0]
-    given = {kind: read_file(path) for kind, path in sidecars.items()}
+    given = {kind: read_bytes(path) for kind, path in sidecars.items()}
     said = decode_meta(sidecars["meta"], given["meta"]) if "meta" in given else PlateMeta()
     regions = decode_regions(sidecars["masks"], given["masks"], size_px) if "masks" in given else None
     depth_m = decode_depth(sidecars["depth"], given["depth"], size_px) if "depth" in given else None

@@ -1,6 +1,5 @@
 """Leaving out the footage round validation and exam frames, which would otherwise leak into training."""
 
-import json
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,8 +16,9 @@ from signstage.likeness import bits_apart, find_alike
 from signstage.pictures import picture_size
 from signstage.plates.footage import find_footage
 from signstage.plates.index import has_index, read_index, timeline_path
-from signstage.plates.library import PlateRef, read_file
+from signstage.plates.library import PlateRef
 from signstage.plates.video import is_video
+from signstage.reading import read_json
 
 NEAR_S = 10.0  # 140 m in town: out of sight of what the held frame shows
 NEAR_STILLS, FARTHEST_STILLS = 10, 300  # ten seconds, at one frame a second and at thirty
@@ -48,6 +48,10 @@ def _held_frames(path: Path) -> list[Frame]:
         frames = [replace(frame, drive=frame.drive or labelled.root.name) for frame in labelled.frames]
         return [frame for frame in frames if frame.split != "train"] or frames
     stills = [item for item in find_footage(path) if not is_video(item.path)]
+    if not stills:
+        raise InputError(
+            f"{path}: no pictures to keep away from; name the exam's set, or a folder of its frames"
+        )
     return [Frame(item.path, picture_size(item.path), drive=item.drive) for item in stills]
 
 
@@ -75,11 +79,11 @@ def _near_in_videos(refs: Sequence[PlateRef], alike: set[PlateRef], held: list[s
 
 
 def _moments_s(timeline_file: Path, held: list[str]) -> list[float]:
+    timeline = read_json(timeline_file)
     try:
-        timeline = json.loads(read_file(timeline_file))
         matches = zip(timeline["times_s"], find_alike(timeline["hashes"], held), strict=True)
         return [float(time_s) for time_s, match in matches if match is not None]
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except (KeyError, TypeError, ValueError):
         raise InputError(f"{timeline_file}: damaged; add its video to a new library") from None
 
 

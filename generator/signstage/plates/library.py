@@ -13,6 +13,7 @@ from signstage.likeness import perceptual_hash
 from signstage.pictures import Array, read_rgb
 from signstage.plates.plate import Plate, PlateMeta
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_depth, decode_meta, decode_regions
+from signstage.reading import read_bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +50,6 @@ def describe(name: str, folder: Path, image_file: str, digests: Sequence[str], m
 
 def sidecar_path(library: Path, kind: str, name: str) -> Path:
     return library / kind / f"{name}{SIDECAR_SUFFIXES[kind]}"
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; restore this file of the plate") from None
 
 
 def load_meta(ref: PlateRef) -> PlateMeta:
@@ -100,7 +94,7 @@ def fit(layer: Array, size_px: tuple[int, ...]) -> Array:
 
 
 def _read_verified(path: Path, expected: str, ref: PlateRef) -> bytes:
-    content = read_file(path)
+    content = read_bytes(path)
     if digest(content) != expected:
         fix = f"if you meant to change it, run: signstage plates add {ref.folder} --to {ref.folder}"
         raise InputError(

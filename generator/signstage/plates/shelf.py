@@ -10,10 +10,10 @@ from filelock import FileLock
 from PIL import ExifTags, Image
 
 from signstage.errors import InputError
-from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
+from signstage.files import PARTIAL_SUFFIX, check_inside, digest, write_inside
 from signstage.pictures import Array, encode
 from signstage.plates.footage import is_library
-from signstage.plates.index import Index, has_index, read_index, start_index
+from signstage.plates.index import INDEX_FILE, Index, has_index, read_index, start_index
 from signstage.plates.library import PlateRef, describe, sidecar_path
 from signstage.plates.plate import Plate
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, encode_depth
@@ -30,6 +30,8 @@ def open_for_adding(library: Path) -> Iterator[Index]:
         raise InputError(
             f"{library}: holds something that is not a plate library; choose a new or empty folder"
         )
+    for name in (LOCK_FILE, INDEX_FILE, *SIDECAR_SUFFIXES):
+        check_inside(library, library / name)
     library.mkdir(parents=True, exist_ok=True)
     lock = FileLock(library / LOCK_FILE)
     try:
@@ -56,7 +58,7 @@ def as_stored(content: bytes, rgb: Array) -> tuple[str, bytes]:
     """A still's suffix and bytes in a library: untouched, if every tool reads them as these pixels."""
     with Image.open(BytesIO(content)) as image:
         suffix = ".jpg" if image.format in ("JPEG", "MPO") else ".png"
-        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1  # by XMP too
         plain = image.format in ("JPEG", "PNG") and image.mode == "RGB" and upright
     return suffix, content if plain else encode(rgb, suffix, JPEG_QUALITY)
 
@@ -72,11 +74,11 @@ def store(
         files["depth"] = encode_depth(plate.depth_m)
     files["meta"] = plate.meta.model_dump_json(exclude_unset=True, indent=1).encode()
     for kind, content in files.items():
-        write_atomically(sidecar_path(index.folder, kind, plate.name), content)
+        write_inside(index.folder, sidecar_path(index.folder, kind, plate.name), content)
     if image is None:
         image = (index.folder / image_file).read_bytes()
     else:
-        write_atomically(index.folder / image_file, image)
+        write_inside(index.folder, index.folder / image_file, image)
     digests = [digest(files[kind]) if kind in files else "" for kind in SIDECAR_SUFFIXES]
     ref = describe(plate.name, index.folder, image_file, [digest(image), *digests], plate.meta)
     index.record_plate(ref)

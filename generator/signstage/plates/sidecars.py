@@ -1,6 +1,5 @@
 """The three files beside a plate's image: its mask, its depth and its meta."""
 
-import json
 from io import BytesIO
 from pathlib import Path
 
@@ -8,10 +7,11 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from signstage.documents import MAX_BYTES, Document
+from signstage.documents import Document
 from signstage.errors import InputError
 from signstage.pictures import Array, encode, picture_size
 from signstage.plates.plate import PlateMeta, Region
+from signstage.reading import MAX_SETTINGS_BYTES, parse_json
 
 SIDECAR_SUFFIXES = {"masks": ".png", "depth": ".png", "meta": ".json"}
 STEPS_PER_METRE = 256
@@ -27,7 +27,10 @@ def decode_regions(path: Path, content: bytes, image_px: tuple[int, int]) -> Arr
     try:
         with Image.open(BytesIO(content)) as image:
             values = np.array(image.convert("RGB") if image.mode in ("RGBA", "LA") else image)
-    except (OSError, SyntaxError):
+            # A program that shrinks a file renumbers its palette; the values are then the palette's greys.
+            if image.mode == "P" and (shown := np.array(image.convert("RGB"))).max() <= max(Region):
+                values = shown if shown.any() else values
+    except (OSError, SyntaxError, ValueError):
         raise InputError(f"{path}: the mask is damaged; replace or remove it") from None
     if values.max() > max(Region) or (values.ndim == 3 and np.ptp(values, axis=2).any()):
         legend = ", ".join(f"{region.value} {region.name.lower()}" for region in Region)
@@ -44,15 +47,9 @@ def decode_depth(path: Path, content: bytes, image_px: tuple[int, int]) -> Array
 
 
 def decode_meta(path: Path, content: bytes) -> PlateMeta:
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path}: larger than {MAX_BYTES // 10**6} MB; is this the right file?")
-    try:
-        data = json.loads(content)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: not JSON ({error.msg}); check commas and quotes") from None
-    except (ValueError, RecursionError):
-        raise InputError(f"{path}: not JSON; save it as UTF-8 text with one flat object") from None
-    return Document(path, data).as_model(PlateMeta)
+    if len(content) > MAX_SETTINGS_BYTES:
+        raise InputError(f"{path}: larger than {MAX_SETTINGS_BYTES // 10**6} MB; is this the right file?")
+    return Document(path, parse_json(content, path)).as_model(PlateMeta)
 
 
 def encode_depth(depth_m: Array) -> bytes:

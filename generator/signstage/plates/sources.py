@@ -11,11 +11,12 @@ from signstage.plates.footage import Footage, find_footage, is_library
 from signstage.plates.heads import HEADS_FILE
 from signstage.plates.index import has_index, read_index
 from signstage.plates.keep_away import away_from
-from signstage.plates.library import PlateRef, describe, read_file
+from signstage.plates.library import PlateRef, describe
 from signstage.plates.plate import PlateMeta, looks_like_night
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_meta
 from signstage.plates.video import is_video
 from signstage.progress import say
+from signstage.reading import read_bytes
 
 
 def open_plates(
@@ -75,7 +76,7 @@ def _cached(source: Path, footage: list[Footage], *, analyse: bool) -> list[Plat
 
 
 def _handmade(library: Path, item: Footage) -> PlateRef:
-    files = {kind: read_file(path) for kind, path in item.sidecars.items()}
+    files = {kind: read_bytes(path) for kind, path in item.sidecars.items()}
     meta = decode_meta(item.sidecars["meta"], files["meta"]) if "meta" in files else PlateMeta()
     digests = [
         _picture_digest(item.path),
@@ -88,7 +89,7 @@ def _handmade(library: Path, item: Footage) -> PlateRef:
 def _bare(item: Footage) -> PlateRef:
     if item.sidecars:  # a library inside a folder of footage
         return _handmade(item.path.parents[item.name.count("/") + 1], item)
-    content = read_file(item.path)
+    content = read_bytes(item.path)
     night = looks_like_night(read_rgb(item.path, content))
     meta = PlateMeta(drive=item.drive, labels=item.labels or (), night=night)
     digests = digest(content), "", "", digest(meta.model_dump_json())
@@ -96,6 +97,6 @@ def _bare(item: Footage) -> PlateRef:
 
 
 def _picture_digest(path: Path) -> str:
-    content = read_file(path)
+    content = read_bytes(path)
     picture_size(path, content)
     return digest(content)

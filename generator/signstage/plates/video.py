@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from signstage.pictures import MAX_PIXELS, Array
 from signstage.plates.backbone import require_footage
 from signstage.plates.variety import THUMBNAIL_WIDTH_PX, same_view, sharpness
 
-VIDEO_SUFFIXES = frozenset({".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".ts", ".webm"})
+VIDEO_SUFFIXES = frozenset(
+    {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm"}
+)
 LOOK_EVERY_S = 0.09
 CHANGED_BITS = 12
 BLURRED_SHARE = 0.45  # of the usual sharpness lately
@@ -48,35 +50,39 @@ class Timeline:
             self.hashes.append(hash_)
 
 
+class Decoded(NamedTuple):
+    time_s: float  # from the start
+    frame: Any
+    pixel_aspect: float
+
+
 def varied_frames(path: Path, every_s: float, timeline: Timeline) -> Iterator[tuple[float, Array]]:
     """The times and upright RGB pixels of the chosen frames. `timeline` is filled on the way."""
     recent: deque[float] = deque(maxlen=15)
     kept = None
     looks = _looks(path, min(LOOK_EVERY_S, 0.9 * every_s), timeline)
-    for _, stretch in groupby(looks, key=lambda look: (look[0] + 1e-6) // every_s):
-        score, time_s, frame, grey = max(
-            ((sharpness(look[2]), *look) for look in stretch), key=lambda x: x[0]
-        )
+    for _, stretch in groupby(looks, key=lambda look: (look[0].time_s + 1e-6) // every_s):
+        score, decoded, grey = max(((sharpness(look[1]), *look) for look in stretch), key=lambda x: x[0])
         recent.append(score)
         if score >= BLURRED_SHARE * statistics.median(recent) and (kept is None or not same_view(kept, grey)):
             kept = grey
-            yield time_s, _pixels(frame, "rgb24", None)
+            yield decoded.time_s, _pixels(decoded, "rgb24", None)
     if not timeline.times_s:
         raise InputError(f"{path}: no frame of this video can be decoded; replace or remove it")
 
 
-def _looks(path: Path, gap_s: float, timeline: Timeline) -> Iterator[tuple[float, Any, Array]]:
+def _looks(path: Path, gap_s: float, timeline: Timeline) -> Iterator[tuple[Decoded, Array]]:
     looked_s = -math.inf
-    for time_s, frame in decode(path, timeline):
-        grey = _pixels(frame, "gray", THUMBNAIL_WIDTH_PX)
-        timeline.note(time_s, perceptual_hash(grey))
-        if time_s - looked_s >= gap_s:
-            looked_s = time_s
-            yield time_s, frame, grey
+    for decoded in decode(path, timeline):
+        grey = _pixels(decoded, "gray", THUMBNAIL_WIDTH_PX)
+        timeline.note(decoded.time_s, perceptual_hash(grey))
+        if decoded.time_s - looked_s >= gap_s:
+            looked_s = decoded.time_s
+            yield decoded, grey
 
 
-def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
-    """Every frame that survives, with its time from the start."""
+def decode(path: Path, timeline: Timeline) -> Iterator[Decoded]:
+    """Every frame that survives."""
     require_footage("av")
     import av
 
@@ -93,7 +99,8 @@ def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
             raise InputError(f"{path}: over {MAX_PIXELS // 10**6} megapixels; shrink it")
         codec.thread_type = "AUTO"
         usual_step_s = 1 / float(stream.guessed_rate or 25)
-        pixel_aspect = stream.sample_aspect_ratio or 1
+        pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        pixel_aspect = pixel_aspect if 1 / 4 <= pixel_aspect <= 4 else 1.0  # past that, the header is wrong
         time_s, last_stamp_s = -usual_step_s, None
         try:
             for packet in container.demux(stream):
@@ -106,18 +113,18 @@ def decode(path: Path, timeline: Timeline) -> Iterator[tuple[float, Any]]:
                     step_s = 0.0 if frame.time is None or last_stamp_s is None else frame.time - last_stamp_s
                     time_s += step_s if 0 < step_s <= LONGEST_GAP_S else usual_step_s
                     last_stamp_s = frame.time
-                    frame.opaque = float(pixel_aspect)
                     if frame.is_corrupt:
                         timeline.damaged = True
                     else:
-                        yield time_s, frame
+                        yield Decoded(time_s, frame, pixel_aspect)
         except av.FFmpegError:
             timeline.damaged = True
 
 
-def _pixels(frame: Any, layout: str, width_px: int | None) -> Array:
+def _pixels(decoded: Decoded, layout: str, width_px: int | None) -> Array:
     """Upright, with square pixels."""
-    shown_width = round(frame.width * frame.opaque)
+    frame = decoded.frame
+    shown_width = max(1, round(frame.width * decoded.pixel_aspect))
     width = width_px or shown_width
     size = {"width": width, "height": max(2, round(frame.height * width / shown_width))}
     pixels = frame.to_ndarray(format=layout, interpolation="AREA" if width_px else "BICUBIC", **size)

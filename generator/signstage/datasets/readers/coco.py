@@ -4,10 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from signstage.datasets.model import Box, Outline, bounds
-from signstage.datasets.readers.annotations import Annotations, Entry, NoBoxesError, declared_size, number
-from signstage.datasets.text import read_json
+from signstage.datasets.readers.annotations import (
+    Annotations,
+    Entry,
+    NoBoxesError,
+    declared_size,
+    number,
+    turned_box,
+)
 from signstage.errors import InputError
 from signstage.pictures import BoxXyxy
+from signstage.reading import read_json
 
 
 def read_coco(path: Path) -> Annotations:
@@ -32,7 +39,9 @@ def read_coco(path: Path) -> Annotations:
             continue
         outline = _outline(item.get("segmentation"), place)
         box_xyxy = bounds(outline) if outline and not item.get("bbox") else read_bbox(item, place)
-        entry.add(Box(name, box_xyxy, outline), place)
+        extra = item.get("attributes")
+        turn_deg = number(extra.get("rotation") or 0, "rotation", place) if isinstance(extra, dict) else 0
+        entry.add(Box(name, box_xyxy, outline) if outline else turned_box(name, box_xyxy, turn_deg), place)
     return Annotations("COCO", path, list(names.values()), list(entries.values()))
 
 

@@ -4,15 +4,17 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from signstage.datasets.text import read_bytes
 from signstage.errors import InputError
+from signstage.reading import MAX_DATA_BYTES, read_bytes
 
+MAX_DEPTH = 64
 LINE = "{signstage}line"
 
 
-def read_xml(path: Path) -> Element:
+def read_xml(path: Path, max_bytes: int = MAX_DATA_BYTES) -> Element:
     """The root, with lower-case tags that have no namespace, and each element's line under `LINE`."""
     builder, parser = TreeBuilder(), expat.ParserCreate()
+    opened: list[Element] = []
 
     def plain(tag: str) -> str:
         return tag.rpartition(":")[2].lower()
@@ -22,14 +24,19 @@ def read_xml(path: Path) -> Element:
             f"{path}:{parser.CurrentLineNumber}: declares an XML entity; export it again without"
         )
 
-    parser.StartElementHandler = lambda tag, attributes: builder.start(
-        plain(tag), attributes | {LINE: str(parser.CurrentLineNumber)}
-    )
-    parser.EndElementHandler = lambda tag: builder.end(plain(tag))
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        opened.append(builder.start(plain(tag), attributes | {LINE: str(parser.CurrentLineNumber)}))
+        if len(opened) > MAX_DEPTH:
+            raise InputError(
+                f"{place_of(opened[-1], path)}: nested more than {MAX_DEPTH} deep; is this the right file?"
+            )
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: builder.end(opened.pop().tag)
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = refuse_entity
     try:
-        parser.Parse(read_bytes(path).lstrip(), True)
+        parser.Parse(read_bytes(path, max_bytes).lstrip(), True)
     except expat.ExpatError as error:
         reason = expat.ErrorString(error.code)
         raise InputError(f"{path}:{error.lineno}: not XML in UTF-8 ({reason}); export it again") from None

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from signstage.datasets.model import Box
 from signstage.datasets.readers.annotations import Annotations, Entry, NoBoxesError, number
-from signstage.datasets.text import read_text
 from signstage.errors import InputError
 from signstage.pictures import PICTURE_SUFFIXES
+from signstage.reading import read_text
 
 # GTSDB's class numbers, as StVO sign numbers.
 GTSDB_CLASSES = (  # noqa: SIM905
@@ -50,9 +50,8 @@ def _gtsdb(path: Path, rows: list[Row]) -> Annotations:
         )
         if not (index.is_integer() and 0 <= index < len(GTSDB_CLASSES)):
             raise InputError(f"{place}: GTSDB's classes are 0 to {len(GTSDB_CLASSES) - 1}, not {index:g}")
-        box = Box(
-            GTSDB_CLASSES[int(index)], (left, top, right + 1, bottom + 1)
-        )  # it names the last pixel inside
+        # Right and bottom name the last pixel inside.
+        box = Box(GTSDB_CLASSES[int(index)], (left, top, right + 1, bottom + 1))
         entries.setdefault(cells[0], Entry(cells[0])).add(box, place)
     return Annotations("GTSDB", path, list(GTSDB_CLASSES), list(entries.values()))
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from signstage.datasets.model import Box
-from signstage.datasets.readers.annotations import Annotations, Entry, declared_size, number
+from signstage.datasets.readers.annotations import Annotations, Entry, declared_size, number, turned_box
 from signstage.datasets.readers.markup import place_of, text_of
 
 
@@ -19,5 +18,8 @@ def read_voc(root: Element, path: Path) -> Annotations:
         x0, y0, x1, y1 = (
             number(text_of(item, f"bndbox/{edge}"), edge, place) for edge in ("xmin", "ymin", "xmax", "ymax")
         )
-        entry.add(Box(text_of(item, "name"), (x0 - first_px, y0 - first_px, x1, y1)), place)
+        turn_deg = number(
+            text_of(item, "attributes/attribute[name='rotation']/value") or 0, "rotation", place
+        )
+        entry.add(turned_box(text_of(item, "name"), (x0 - first_px, y0 - first_px, x1, y1), turn_deg), place)
     return Annotations("VOC", path, [box.name for box in entry.boxes], [entry])
