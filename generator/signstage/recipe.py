@@ -239,6 +239,11 @@ def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Do
         },
     )
     document.override(assignments)
+    return located_recipe(document, path), document
+
+
+def located_recipe(document: Document, path: Path) -> Recipe:
+    """With absolute paths, as if the document were the file at `path`."""
     recipe = document.as_model(Recipe)
 
     def located(key: str, value: Path) -> Path:
@@ -256,7 +261,7 @@ def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Do
         "keep_away": tuple(located("keep_away", source) for source in recipe.keep_away),
         "val": recipe.val and located("val", recipe.val),
     }
-    return recipe.model_copy(update=paths), document
+    return recipe.model_copy(update=paths)
 
 
 def _spell_out(document: Document, sections: set[str]) -> None:
