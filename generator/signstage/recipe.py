@@ -125,7 +125,7 @@ CAMERAS: dict[str, dict[str, Any]] = {
         "exposure_ms": (0.5, 6),
         "readout_ms": (0, 25),
         "jpeg_quality": (70, 96),
-        "video_share": 0.15,
+        "video_share": 0.25,
     },
 }
 

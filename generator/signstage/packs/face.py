@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
+import numpy as np
 
-from signstage.optics.colour import to_linear
+from signstage.optics.colour import luminance, to_linear
 from signstage.packs.artwork import Artwork, drawing, level
 from signstage.packs.outline import Outline
 from signstage.packs.schema import Shape
@@ -60,6 +61,12 @@ class Face:
             width_m / self.sign_share
             for width_m in (widths_m if isinstance(widths_m, tuple) else widths_m[self.shape])
         )
+
+    @cached_property
+    def contrast(self) -> float:
+        """From its dark print to its light, where black on white is 1."""
+        dark, light = np.percentile(luminance(self.pixels(48)), (3, 97))
+        return float(light - dark)
 
     def pixels(self, width_px: int) -> Array:
         """Float32 linear RGB over the outline's bounds, top row first; colours run on past the outline."""

@@ -14,7 +14,15 @@ from signstage.packs.face import Face
 from signstage.packs.folder import Layer
 from signstage.packs.models import MODEL_SUFFIXES, Model, read_model
 from signstage.packs.pack import Pack, SignClass
-from signstage.packs.schema import BUILT_IN_MOUNTS, FALLBACK, LOOKALIKES, Defaults, Fitting, SignSettings
+from signstage.packs.schema import (
+    BUILT_IN_MOUNTS,
+    FALLBACK,
+    LOOKALIKES,
+    TURNED_SHARE,
+    Defaults,
+    Fitting,
+    SignSettings,
+)
 
 
 def load_pack(name_or_folder: str | Path, blender: Path | None = None) -> Pack:
@@ -107,6 +115,7 @@ class _Reader:
             fitting["mounts"] = {mount: weight for mount, weight in fitting["mounts"].items() if weight}
             faces = tuple(self.faces(pictures[name], own.widths_m or self.defaults.widths_m))
             mirror = own.mirror or mirrored.get(name)
+            fitting |= {"frequency": own.frequency, "turned_share": own.turned_share}
             signs[name] = SignClass(
                 name, faces, **fitting, aliases=own.aliases, mirror=mirror, texts=self.texts
             )
@@ -189,4 +198,7 @@ class _Reader:
 def _described(sign: SignClass) -> tuple:
     """All that shapes a frame, and no paths, so that a pack can be moved."""
     faces = [(face.key, face.sign_widths_m) for face in sign.variants]
-    return sign.name, faces, sign.lower_edge_m, sign.mounts, sign.sheeting, sign.mirror
+    # Left out at their defaults, so that a set made before these keys existed still knows its pack.
+    habits: tuple[float, ...] = sign.frequency, sign.turned_share
+    habits = () if habits == (1, TURNED_SHARE) else habits
+    return sign.name, faces, sign.lower_edge_m, sign.mounts, sign.sheeting, sign.mirror, *habits

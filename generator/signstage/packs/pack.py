@@ -7,7 +7,7 @@ import numpy as np
 from signstage.packs import templates
 from signstage.packs.face import Face
 from signstage.packs.models import Model
-from signstage.packs.schema import LOOKALIKES, Lookalike
+from signstage.packs.schema import LOOKALIKES, TURNED_SHARE, Lookalike
 
 BOARD_WEIGHT = 0.5  # against 1 for a variant with no backing board
 
@@ -24,6 +24,8 @@ class SignClass:
     aliases: tuple[str, ...] = ()
     mirror: str | None = None
     texts: templates.Texts = field(default=(), repr=False, hash=False)
+    frequency: float = 1.0
+    turned_share: float = TURNED_SHARE
 
     def pick_face(self, rng: np.random.Generator) -> Face:
         """One of the variants, with its text made up if it is a template."""

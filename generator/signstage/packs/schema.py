@@ -12,6 +12,7 @@ FORMAT = 1
 Shape = Literal["disc", "triangle", "octagon", "diamond", "square", "rectangle"]
 Lookalike = Literal["billboard", "shop-sign", "logo", "direction-board", "mirror"]
 LOOKALIKES: tuple[Lookalike, ...] = get_args(Lookalike)
+TURNED_SHARE = 0.1
 BUILT_IN_MOUNTS = ("pole", "arm", "gantry")
 Widths = Annotated[OneOrMore[Annotated[float, Field(ge=0.05, le=15)]], Field(min_length=1)]
 
@@ -55,6 +56,12 @@ class SignSettings(Fitting):
     widths_m: Widths | None = Field(None, description="Real widths in metres; default: those of its shape.")
     aliases: OneOrMore[str] = Field((), description="What other datasets call this class.")
     mirror: str | None = Field(None, description="The class that this one looks like in a mirror.")
+    frequency: Annotated[float, Field(ge=0.001, le=1000)] = Field(
+        1, description="How common it is on the road. It counts only among classes that a recipe merges."
+    )
+    turned_share: Annotated[float, Field(ge=0, le=1)] = Field(
+        TURNED_SHARE, description="The share that face a side road or the kerb."
+    )
 
 
 class PackFile(Settings):

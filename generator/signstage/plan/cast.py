@@ -42,6 +42,8 @@ def distractors(project: Project, deepest_shade: float, rng: Rng) -> list[Sign]:
     signs = []
     for _ in range(rng.integers(fewest, most + 1)):
         role = by_weight(weights, rng.random())
+        if role == "back" and project.catch_all:
+            continue  # against the light a front looks the same, and some labellers box backs too
         kinds = {"distractor": pack.distractors, "unselected": project.unselected}.get(
             role, list(pack.classes.values())
         )

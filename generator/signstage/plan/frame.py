@@ -15,7 +15,7 @@ from signstage.optics.sheeting import retro_lobes
 from signstage.plan import cast, schedule
 from signstage.plan.camera import plan_camera
 from signstage.plan.daylight import read_ambience
-from signstage.plan.draws import Rng, pick, sometimes, stage_rng
+from signstage.plan.draws import Rng, log_uniform, pick, sometimes, stage_rng
 from signstage.plan.legibility import Legibility, within_exposure
 from signstage.plan.placement import Placer
 from signstage.plan.project import Project
@@ -28,7 +28,8 @@ from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
 OTHER_SKIES = 3
-BLUR_OF_PLATES = (0.6, 1.1)
+# Of the plate's own blur and black level: for signs that must be read, and for those that need only be seen.
+CRISP_FINISH, SOFT_FINISH = ((0.6, 1.1), (0.5, 1.0)), ((0.75, 1.3), (0.6, 2.5))
 DECOYS = (1, 4)
 PROP_SHARE = 0.5  # of frames
 
@@ -65,8 +66,9 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = within_exposure(weather, look)
     finish_rng = rng("finish")
     has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
-    finish = _plan_finish(site, weather, finish_rng) if has_bodies else Finish()
-    legibility = Legibility(weather, look, finish, must_be_read=project.catch_all is None)
+    must_be_read = project.catch_all is None
+    finish = _plan_finish(site, weather, must_be_read, finish_rng) if has_bodies else Finish()
+    legibility = Legibility(weather, look, finish, must_be_read)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
         scenery,
@@ -135,13 +137,14 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
     return min(seen, key=lambda entry: entry[0])[1:]
 
 
-def _plan_finish(site: Site, weather: Weather, rng: Rng) -> Finish:
+def _plan_finish(site: Site, weather: Weather, must_be_read: bool, rng: Rng) -> Finish:
     """The plate's edges include what moved or lay out of focus, so a sign is often sharper than they are."""
     measured = measure_finish(site.plate.rgb)
+    blur, black = (log_uniform(rng, *spread) for spread in (CRISP_FINISH if must_be_read else SOFT_FINISH))
     return replace(
         measured,
-        blur_px=measured.blur_px * rng.uniform(*BLUR_OF_PLATES),
-        black=as_rgb(np.multiply(measured.black, weather.relight.dimming) * rng.uniform(0.5, 1)),
+        blur_px=measured.blur_px * blur,
+        black=as_rgb(np.multiply(measured.black, weather.relight.dimming) * black),
     )
 
 

@@ -14,6 +14,7 @@ from signstage_blender.shot import Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 FAINTEST_LEVELS = 18  # of 255, between a sign's black and its white
+FAINTEST_PRINT = 0.1  # a plainer sign is known by its colour and shape
 FAINTEST_WEBER = 0.1  # and this share of a veil's own level on top
 READABLE_BLURS, VISIBLE_BLURS = 17, 6  # a sign's width, in deviations of the blur
 LEAST_SIGNAL_TO_NOISE = 4
@@ -61,22 +62,29 @@ class Legibility:
             max(DIMMEST_WHITE / (self._white * _exposure(self.look)), 0.6 if self.weather.air else 0.12), 1.0
         )
 
+    @property
+    def narrowest_share(self) -> float:
+        """How much of its width a turned sign must still show."""
+        return 0.6 if self.must_be_read else 0.35
+
     def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
         """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
         blur_px = math.hypot(self.finish.blur_px, self.look.blur_px, 0.7 * self.look.windscreen_blur_px)
         least_px = blur_px * (READABLE_BLURS if self.must_be_read else VISIBLE_BLURS)
         return min(max(low_px, least_px), math.sqrt(low_px * high_px)), high_px
 
-    def allows(self, distance_m: float, shade: float, at_px: tuple[float, float]) -> bool:
+    def allows(self, distance_m: float, contrast: float, at_px: tuple[float, float]) -> bool:
         air, passing, veil = self.weather.air, 1.0, 0.0
         if air is None and not self.look.glares:
             return True  # the light and the shade are already kept above DIMMEST_WHITE
+        contrast = max(contrast, FAINTEST_PRINT)
         if air is not None:
             passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
             veil = (1 - passing) * float(luminance(np.array(air.airlight)))
         veil += sum(float(luminance(glare.light_at(*at_px))) for glare in self.look.glares)
         black, white = 255 * tone_curve(
-            _exposure(self.look) * np.array([veil, veil + passing * self._white * shade]), self.look.contrast
+            _exposure(self.look) * np.array([veil, veil + passing * self._white * contrast]),
+            self.look.contrast,
         )
         needed = max(
             FAINTEST_LEVELS + FAINTEST_WEBER * black, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain)

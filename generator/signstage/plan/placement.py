@@ -19,7 +19,12 @@ ATTEMPTS_A_WIDTH = 10
 PROP_DEPTH_M = 10, 50
 KERB_SIDE_SHARE = 0.68
 HIDDEN_SHARE = 0.2  # of mounts, whose signs may be partly hidden
-COVERING_SHARE = 0.5  # of mounts, which first try the place of a filmed sign
+COVERING_SHARE = 0.7  # of mounts, which first try the place of a filmed sign
+FILMED_MOUNT = ""  # no model can have this name
+FILMED_TRIED = 3
+MOST_MISFIT = 1.5  # between the widths of a filmed sign and of the one in its place
+
+Turn = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,11 @@ class Placer:
         """Try to stand these signs somewhere, on one mount."""
         rng, (low_px, high_px) = self.rng, self.scenery.widths_px
         may_be_hidden = rng.random() < HIDDEN_SHARE
-        covers = bool(self.uncovered) and rng.random() < COVERING_SHARE
+        for filmed in self._likest_filmed(signs[0]) if rng.random() < COVERING_SHARE else ():
+            sized, turn = self._sized(signs), self._turn(signs[0].kind.turned_share)
+            if self._stand(self._over(filmed, sized[0]), sized, turn, may_be_hidden):
+                self.uncovered.remove(filmed)
+                return True
         for attempt in range(attempts):
             if attempt % ATTEMPTS_A_WIDTH == 0:
                 # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
@@ -55,26 +64,31 @@ class Placer:
                 by_the_kerb = (rng.random() < KERB_SIDE_SHARE) != signs[0].turned_away
                 side = self.kerb_side if by_the_kerb else -self.kerb_side
             hiding = may_be_hidden or attempt > attempts // 2  # a crowded street leaves no other place
-            size_rank = rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
-            sized = [Sized(sign, _of_rank(sign.face.widths_m, size_rank)) for sign in signs]
-            turn = self._turn()
-            filmed = pick(rng, self.uncovered) if covers and attempt < 3 else None
-            spot = (
-                self._over(filmed, sized) if filmed else self._by_the_road(mount, side, width_px, sized, turn)
-            )
-            parts = self._build(spot, sized, turn, hiding) if spot and self._is_open(spot, sized) else None
-            if parts and self.scenery.add(parts, hiding):
-                if filmed:
-                    self.uncovered.remove(filmed)
+            sized, turn = self._sized(signs), self._turn(signs[0].kind.turned_share)
+            if self._stand(self._by_the_road(mount, side, width_px, sized, turn), sized, turn, hiding):
                 return True
         return False
+
+    def _sized(self, signs: Sequence[Sign]) -> list[Sized]:
+        rank = self.rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match
+        return [Sized(sign, _of_rank(sign.face.widths_m, rank)) for sign in signs]
+
+    def _stand(self, spot: Spot | None, sized: Sequence[Sized], turn: Turn, hiding: bool) -> bool:
+        if spot is None or spot.depth_m < NEAREST_M:
+            return False
+        if _seen_share(turn, spot.x_m / spot.depth_m) < self.scenery.legibility.narrowest_share:
+            return False
+        if not self._is_open(spot, sized):
+            return False
+        parts = self._build(spot, sized, turn, hiding)
+        return bool(parts) and self.scenery.add(parts, hiding)
 
     def place_prop(self, model: Model, attempts: int) -> bool:
         rng = self.rng
         for _ in range(attempts):
             side, depth_m = pick(rng, (-1, 1)), log_uniform(rng, *PROP_DEPTH_M)
             x_m = self.roadside.edge_m(side, depth_m) + side * rng.uniform(0.8, 4)
-            standing = pose((x_m, depth_m, 0), self._turn()[0])
+            standing = pose((x_m, depth_m, 0), self._turn(0.5)[0])
             parts = [part.moved(standing) for part in mounts.modelled(model, [], side, rng)]
             if self.roadside.is_off_road(x_m, depth_m, behind_vehicles=True) and self.scenery.add(
                 parts, may_be_hidden=True
@@ -82,9 +96,9 @@ class Placer:
                 return True
         return False
 
-    def _turn(self) -> tuple[float, float, float]:
+    def _turn(self, turned_share: float) -> Turn:
         """Yaw, lean and roll. A few signs face a side road, and a few have been knocked."""
-        yaw_deg = self.rng.normal(0, 9) if self.rng.random() < 0.88 else self.rng.uniform(-42, 42)
+        yaw_deg = self.rng.uniform(-60, 60) if self.rng.random() < turned_share else self.rng.normal(0, 9)
         lean_deg, roll_deg = self.rng.normal(0, 1.3 if self.rng.random() < 0.88 else 4.5, 2)
         return math.radians(yaw_deg), math.radians(lean_deg), math.radians(roll_deg)
 
@@ -92,7 +106,7 @@ class Placer:
         return self.scenery.view.site.camera.focal_px * sized.width_m * sized.sign.face.sign_share / width_px
 
     def _by_the_road(
-        self, mount: str, side: int, width_px: float, sized: Sequence[Sized], turn: tuple[float, ...]
+        self, mount: str, side: int, width_px: float, sized: Sequence[Sized], turn: Turn
     ) -> Spot | None:
         rng, first = self.rng, sized[0]
         depth_m = self._depth_m(first, width_px)
@@ -112,34 +126,34 @@ class Placer:
             lower_edge_m = (
                 rng.uniform(*first.sign.kind.lower_edge_m) + mounts.stack_height_m(sized) - first.height_m
             )
-        # A turned sign looks narrower, and one far off the axis may look wider.
-        seen_share = math.cos(turn[0]) - math.sin(turn[0]) * x_m / depth_m
-        return Spot(x_m, depth_m * seen_share, lower_edge_m, mount, side) if seen_share > 0.55 else None
+        return Spot(x_m, depth_m * _seen_share(turn, x_m / depth_m), lower_edge_m, mount, side)
 
-    def _over(self, box_xyxy: BoxXyxy, sized: Sequence[Sized]) -> Spot | None:
-        """A filmed sign shows where real ones stand, and against what background."""
-        site, (x0, y0, x1, y1), first = self.scenery.view.site, box_xyxy, sized[0]
-        low_px, high_px = self.scenery.widths_px
-        depth_m = self._depth_m(
-            first, np.clip((x1 - x0) * self.rng.uniform(1.0, 1.3), 1.1 * low_px, 0.9 * high_px)
-        )
+    def _over(self, box_xyxy: BoxXyxy, first: Sized) -> Spot | None:
+        """In the place of a filmed sign, whose own mount is still in the picture to hold it."""
+        site, (x0, y0, x1, y1) = self.scenery.view.site, box_xyxy
+        fitting_px = math.sqrt((x1 - x0) * min(x1 - x0, (y1 - y0) / first.sign.face.aspect))
+        width_px = float(np.clip(fitting_px * self.rng.uniform(0.75, 1.1), *self.scenery.widths_px))
+        if not 1 / MOST_MISFIT < width_px / fitting_px < MOST_MISFIT:
+            return None
+        depth_m = self._depth_m(first, width_px)
         across, up = site.slopes(np.array([[(x0 + x1) / 2, (y0 + y1) / 2]]))[0]
         lower_edge_m = site.camera.height_m + up * depth_m - first.height_m / 2
-        lowest_m = lower_edge_m + first.height_m - mounts.stack_height_m(sized)
-        low_m, high_m = first.sign.kind.lower_edge_m
-        overhead_m = mounts.OVERHEAD_LOWER_EDGE_M
-        for mount, height_m, (least_m, most_m) in (
-            ("pole", lowest_m, (low_m, high_m + 1)),
-            ("arm", lower_edge_m, overhead_m),
-        ):
-            if first.sign.kind.mounts.get(mount) and least_m <= height_m <= most_m:
-                return Spot(across * depth_m, depth_m, lower_edge_m, mount)
-        return None
+        lowest_m, highest_m = first.sign.kind.lower_edge_m
+        if not 0.6 * lowest_m < lower_edge_m < 2.5 * highest_m:
+            return None
+        return Spot(across * depth_m, depth_m, lower_edge_m, FILMED_MOUNT)
+
+    def _likest_filmed(self, sign: Sign) -> list[BoxXyxy]:
+        """The filmed signs that are nearest to this one in shape, give or take."""
+
+        def unlikeness(box: BoxXyxy) -> float:
+            aspect = max(box[3] - box[1], 1) / max(box[2] - box[0], 1)
+            return abs(math.log(aspect / sign.face.aspect)) + self.rng.uniform(0, 0.4)
+
+        return sorted(self.uncovered, key=unlikeness)[:FILMED_TRIED]
 
     def _is_open(self, spot: Spot, sized: Sequence[Sized]) -> bool:
         """A quick look, before any geometry is built: is the first sign's middle in plain view?"""
-        if spot.depth_m < NEAREST_M:
-            return False
         view, first = self.scenery.view, sized[0]
         middle = view.site.project(
             np.array([[spot.x_m, spot.depth_m, spot.lower_edge_m + first.height_m / 2]])
@@ -149,7 +163,7 @@ class Placer:
             return False
         column, row = view.site.lens.to_plate(middle)[0].tolist()
         return not view.site.hides(int(column), int(row), spot.depth_m) and self.scenery.legibility.allows(
-            spot.depth_m, first.sign.shade, (column, row)
+            spot.depth_m, first.sign.contrast, (column, row)
         )
 
     def _feet_x_m(self, spot: Spot, sized: Sequence[Sized]) -> tuple[float, ...]:
@@ -169,18 +183,21 @@ class Placer:
         spans = left_m < -row_m / len(sized) < row_m / len(sized) < right_m and row_m < right_m - left_m < 30
         return (left_m, right_m) if spans else ()
 
-    def _build(
-        self, spot: Spot, sized: Sequence[Sized], turn: tuple[float, float, float], hiding: bool
-    ) -> list[Part] | None:
+    def _build(self, spot: Spot, sized: Sequence[Sized], turn: Turn, hiding: bool) -> list[Part]:
         rng, (yaw, lean, roll) = self.rng, turn
+        lowest_m = spot.lower_edge_m + sized[0].height_m - mounts.stack_height_m(sized)
+        if spot.mount == FILMED_MOUNT:
+            standing = pose((spot.x_m, spot.depth_m, spot.lower_edge_m), yaw, lean, roll)
+            plates = mounts.stacked(sized, lowest_m - spot.lower_edge_m, 0, rng) if lowest_m > 0 else []
+            return [part.moved(standing) for part in plates]
         if spot.mount in ("gantry", "arm") and abs(yaw) > 0.25:
-            return None
+            return []
         feet_x_m = self._feet_x_m(spot, sized)
         feet = ((spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in feet_x_m)
         if not feet_x_m or not all(
             depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m, hiding) for x_m, depth_m in feet
         ):
-            return None
+            return []
         if spot.mount in self.models:
             parts, slack = mounts.modelled(self.models[spot.mount], sized, spot.side, rng), 1 / 3
         elif spot.mount == "gantry":
@@ -188,10 +205,14 @@ class Placer:
         elif spot.mount == "arm":
             parts, slack = mounts.arm(sized, spot.lower_edge_m, feet_x_m[0], rng), 1 / 3
         else:
-            lowest_m = spot.lower_edge_m + sized[0].height_m - mounts.stack_height_m(sized)
             parts, slack = mounts.pole(sized, lowest_m, rng), 1
         standing = pose((spot.x_m, spot.depth_m, 0), yaw, slack * lean, slack * roll)
         return [part.moved(standing) for part in parts]
+
+
+def _seen_share(turn: Turn, slope: float) -> float:
+    """A turned sign looks narrower, and one far off the axis may look wider."""
+    return math.cos(turn[0]) - math.sin(turn[0]) * slope
 
 
 def _of_rank(widths_m: Sequence[float], rank: float) -> float:

@@ -1,5 +1,6 @@
 """A recipe with its pack and plates opened and checked against each other."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
 
     weights: dict[str, float] = {}
     listed = document is not None and isinstance((document.data or {}).get("classes"), list)
-    for index, (name, weight) in enumerate((recipe.classes or dict.fromkeys(pack.classes, 1.0)).items()):
+    for index, (name, weight) in enumerate((recipe.classes or {}).items()):
         key: Key = ("classes", index if listed else name)
         with blaming(*key):
             weights[pack_class(name)] = weight
@@ -72,6 +73,8 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
                 if merged.setdefault(name, label) != label:
                     raise InputError(f"class '{name}' is also under '{merged[name]}'; list it once")
     label_of = {name: merged.get(name, name) for name in pack.classes}
+    if recipe.classes is None:
+        weights = _balanced_by_label(pack, label_of)
     set_name_of = {alias: label_of[name] for alias, name in known.items()}
     set_name_of |= {label.casefold(): label for label in merged.values()}
 
@@ -122,6 +125,14 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
         tuple(mask_names),
         val_frames,
     )
+
+
+def _balanced_by_label(pack: Pack, label_of: dict[str, str]) -> dict[str, float]:
+    """Labels are equally common. Under one label, each class is as common as it is on the road."""
+    totals: dict[str, float] = defaultdict(float)
+    for name, sign in pack.classes.items():
+        totals[label_of[name]] += sign.frequency
+    return {name: sign.frequency / totals[label_of[name]] for name, sign in pack.classes.items()}
 
 
 def _val_frames(path: Path, names: tuple[str, ...], known: dict[str, str]) -> tuple[Frame, ...]:

@@ -13,6 +13,8 @@ DEPTHS_M = np.geomspace(4, 120, 24)
 CELL_M = 0.25
 ACROSS_M = np.arange(-20, 20 + CELL_M, CELL_M)
 NEAREST_SEEN_M, NEAREST_UNSEEN_M = 1.3, 2.3  # from our own path, for a foot that shows and one that does not
+# Road that reaches further aside than three lanes or a bend is a crossing, where the mask fades with no edge.
+FURTHEST_ASIDE_M, BEND_SLOPE = 11.0, 0.3
 OUTWARD_M = np.arange(0.5, 6, 0.5)
 CLEARANCE_M = 0.5
 MASK_BLUR_WIDTHS = 0.009  # how far an estimated edge strays, as a share of the frame
@@ -29,6 +31,8 @@ class Roadside:
 
     def is_off_road(self, x_m: float, depth_m: float, behind_vehicles: bool) -> bool:
         """Clear of the road that shows, and outside its edges where it is hidden."""
+        if abs(x_m) > max(FURTHEST_ASIDE_M, BEND_SLOPE * depth_m):
+            return False
         camera = self.site.camera
         blur_px = MASK_BLUR_WIDTHS * camera.width_px
         across_m = max(CLEARANCE_M, 2 * blur_px * depth_m / camera.focal_px)

@@ -18,7 +18,7 @@ NEAREST_M = 2.5
 WIDTH_TOLERANCE = 0.04  # so that a fixed width can be met
 SHORTEST_SIDE_PX = 3.0
 CLEARANCE_M = 1.0  # between the depths of things that overlap in the picture
-DOUBTFUL_DEPTH_RATIO = 1.6  # a vehicle that seems only this much further off may well be the nearer
+DOUBTFUL_DEPTH_RATIO = 2.0  # a vehicle that seems only this much further off may well be the nearer
 UNHIDDEN_SHARE = 0.97
 
 
@@ -100,7 +100,14 @@ class Scenery:
         if not rect.area or (regions == Region.OVERLAY).any():
             return False
         if not (vehicles := regions == Region.VEHICLE).any():
-            return True
+            # Masks often miss the body of a lorry, so what stands right on a nearer vehicle may be more of it.
+            below = rect._replace(top=rect.bottom, bottom=rect.bottom + rect.height).within(site.frame)
+            under = site.regions[below.slices] == Region.VEHICLE
+            return (
+                not under.any()
+                or bool((regions == Region.SKY).mean() > 0.5)
+                or bool(site.occluder_depth_m(below)[under].min() > depth_m)
+            )
         vehicles_m = site.occluder_depth_m(rect)[vehicles]
         return not ((vehicles_m > depth_m) & (vehicles_m < DOUBTFUL_DEPTH_RATIO * depth_m)).any()
 
@@ -108,7 +115,7 @@ class Scenery:
         assert item.part.sign is not None
         face, solid = item.part.sign.face, item.solid
         distance_m, at_px = float(np.linalg.norm(solid.matrix[:3, 3])), tuple(solid.points_px.mean(0))
-        if not self.legibility.allows(distance_m, item.part.sign.shade, at_px):
+        if not self.legibility.allows(distance_m, item.part.sign.contrast, at_px):
             return False
         item.shape = solid.silhouette
         if face.artwork.on_board:

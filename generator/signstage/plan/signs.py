@@ -14,6 +14,7 @@ from signstage.plan.draws import Rng, log_uniform, pick
 from signstage.plan.meshes import BEND_KINDS, FOLIAGE_KINDS
 
 WHITE_ALBEDO = 0.9
+PLAIN_CONTRAST = 0.8  # that of the usual black, red or blue on white
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Sign:
     bend: int = 0
     leaves: int | None = None
     turned_away: bool = False
+
+    @property
+    def contrast(self) -> float:
+        """Of its print, as a share of that of black on white in the open."""
+        return self.shade * min(self.face.contrast / PLAIN_CONTRAST, 1)
 
 
 def make_sign(

@@ -101,7 +101,11 @@ class SetFolder:
         )
         if frame.mask is not None:
             write_atomically(self.root / "masks" / f"{stem}.png", encode(frame.mask, ".png"))
+        opens_val = split == "val" and not (self.root / "images/val").exists()
         write_atomically(self.root / "images" / split / f"{stem}.{recipe.output.format}", image)
+        if opens_val:  # now, or a run that is stopped would leave `val` naming the training frames
+            with FileLock(self.root / LOCK):
+                self._describe()
         (self.root / "failed" / f"{stem}.json").unlink(missing_ok=True)
 
     def finish(self, before_s: float) -> None:
