@@ -26,11 +26,16 @@ def find_signstage() -> str:
 
 
 def hand_over() -> int:
-    arguments = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
+    if "--" not in sys.argv:
+        print(
+            "error: put -- before the recipe: blender -b -P render.py -- RECIPE", file=sys.stderr, flush=True
+        )
+        return 2
+    arguments = sys.argv[sys.argv.index("--") + 1 :]
     command = [find_signstage(), "render", "--blender", bpy.app.binary_path, *arguments]
     sys.stdout.flush()
     with suppress(OSError):
-        Path(bpy.app.tempdir).rmdir()  # Blender will not get to
+        Path(bpy.app.tempdir).rmdir()  # Blender never gets to remove it
     if os.name == "posix":
         os.execv(command[0], command)  # so a scheduler's signals reach the run itself
     return subprocess.call(command)

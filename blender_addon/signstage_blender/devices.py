@@ -6,6 +6,11 @@ import bpy
 
 from .shot import GPU_KINDS
 
+NO_GPU_AT_ALL = (
+    "check the driver and the job's GPUs, try Blender's own build (a distribution's may have no GPU "
+    "kernels), or use --device cpu"
+)
+
 
 class DeviceError(Exception):
     """The device that was asked for is not here."""
@@ -40,7 +45,7 @@ def use_device(wanted: str, index: int, threads: int) -> tuple[str, list[str]]:
             return kind, [device.name for device in found]
     if wanted not in ("auto", "cpu"):
         present = [kind for kind in GPU_KINDS if gpus(kind)]
-        fix = f"use --device {present[0]}" if present else "check the driver, or use --device cpu"
+        fix = f"use --device {present[0]}" if present else NO_GPU_AT_ALL
         raise DeviceError(f"Blender finds no {wanted} device; {fix}")
     scene.cycles.device = "CPU"
     return "cpu", []

@@ -7,8 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from signstage.plan.project import open_project
+from signstage.recipe import Recipe
 from signstage.run import system
 from signstage.run.blender import Blender, BlenderError
+from signstage.run.folder import SetFolder
+from signstage.run.render import render_set
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins for Blender are shell scripts")
 LOADER = "blender: error while loading shared libraries: {}: cannot open shared object file: No such file"
@@ -72,3 +76,21 @@ def test_a_wrong_ray_address_is_refused_at_once(tmp_path, address):
     command = [Path(sys.executable).with_name("signstage"), "render", tmp_path / "r.yaml", "--ray", address]
     done = subprocess.run([*isolated, *command], capture_output=True, text=True, timeout=120)
     assert (done.returncode, "no Ray cluster answers" in done.stderr) == (2, True), done.stderr
+
+
+def test_a_shard_that_is_stopped_leaves_val_apart_and_one_that_ends_says_what_is_left(
+    tmp_path, monkeypatch, capsys
+):
+    keys = {"frames": 4, "out": tmp_path, "output": {"long_side_px": 320}, "render": {"samples": 1}}
+    project = open_project(Recipe(**keys, signs={"per_frame": 1, "width_px": [12, 30]}))
+    monkeypatch.setattr(SetFolder, "finish", lambda *_: None)  # as when a job's time runs out
+    render_set(project, device="cpu", workers=1, shard=(1, 2))
+    assert "val: images/val" in (tmp_path / "data.yaml").read_text()
+    assert "lacks 2 of its 4 frames" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("blender"), reason="needs a blender executable on the PATH")
+def test_a_forgotten_separator_is_named():
+    entry = Path(__file__).parents[2] / "render.py"
+    done = subprocess.run(["blender", "-b", "-P", entry, "recipe.yaml"], capture_output=True, text=True)
+    assert (done.returncode, "put -- before the recipe" in done.stderr) == (2, True)

@@ -44,6 +44,11 @@ def render_set(
     with closing(outcomes):
         _report(outcomes, count, folder)
     folder.finish(started_s)
+    if shard[1] > 1:
+        left = folder.missing(range(project.recipe.frames))[0]
+        say(
+            f"Shard {shard[0]}/{shard[1]} is done; the set lacks {left} of its {project.recipe.frames} frames"
+        )
     return folder.root
 
 
