@@ -255,7 +255,7 @@ def located_recipe(document: Document, path: Path) -> Recipe:
     paths = {
         "out": located("out", recipe.out or Path("out", path.stem)),
         "pack": str(folder)
-        if (folder / "pack.yaml").exists() or len(Path(recipe.pack).parts) > 1
+        if (folder / "pack.yaml").exists() or Path(recipe.pack).name != recipe.pack
         else recipe.pack,
         "plates": tuple(located("plates", source) for source in recipe.plates),
         "keep_away": tuple(located("keep_away", source) for source in recipe.keep_away),
