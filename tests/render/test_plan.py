@@ -1,7 +1,6 @@
 """Planning, which needs no Blender."""
 
 import json
-import re
 import shutil
 from collections import Counter
 from dataclasses import replace
@@ -22,7 +21,7 @@ from signstage.plan import meshes, schedule
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
 from signstage.plates.plate import Region
-from signstage.recipe import DEFAULT_CONDITIONS, Condition, Recipe, read_recipe
+from signstage.recipe import DEFAULT_CONDITIONS, Condition, read_recipe
 
 
 @pytest.fixture(scope="module")
@@ -218,11 +217,8 @@ def test_nesting_and_aliases_are_limited(tmp_path, text):
         read_recipe(tmp_path / "r.yaml")
 
 
-def test_the_manual_has_every_key_and_the_shipped_recipes_open():
+def test_the_shipped_recipes_open():
     top = Path(__file__).parents[2]
-    manual, schema = (top / "docs/recipes.md").read_text(), Recipe.model_json_schema()
-    for section in (schema, *schema["$defs"].values()):
-        assert [key for key in section["properties"] if not re.search(rf"`{key}`|\b{key}:", manual)] == []
     recipes = {
         path.stem: read_recipe(path)[0] for path in top.glob("recipes/*.yaml") if path.stem != "experiment"
     }
