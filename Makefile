@@ -10,7 +10,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet $(if $(LOCK),--constraint $(LOCK))
 SYSTEM_LIBRARIES := packages=$$($(BIN)/python -m signstage.run.system) && tools/apt-install $$packages
 
-.PHONY: demo core setup test lint render train eval bench addon lock
+.PHONY: demo core setup test lint render train eval bench addon docs lock
 
 demo: .venv/.core
 	rm -rf out/demo
@@ -44,6 +44,9 @@ bench: .venv/.core $(if $(PEER),.venv-peer/.ready)
 
 addon: .venv/.core
 	$(BIN)/python -m signstage.packs.addon_zip dist
+
+docs: .venv/.core
+	$(BIN)/python tools/references.py
 
 # Needs uv. Versions that still fit are kept, unless ARGS is --upgrade.
 lock:
