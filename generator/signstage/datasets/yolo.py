@@ -13,11 +13,14 @@ from signstage.manifest import IMPORTED, RENDERED, read_manifest
 from signstage.pictures import picture_size
 
 
-def open_set(path: Path | str, *, unlabelled_is_background: bool = False) -> LabelledSet:
+def open_set(
+    path: Path | str, *, unlabelled_is_background: bool = False, unread: tuple[str, ...] = ()
+) -> LabelledSet:
     """Read a YOLO set from its folder or its data.yaml. Nothing in it is written or run.
 
     A picture with no label file goes to `unlabelled`; an empty label file means background.
     A picture listed under two splits belongs to the first of train, val and test.
+    Of the splits in `unread`, no picture or label is opened.
     """
     layout = read_layout(Path(os.path.abspath(Path(path).expanduser())))  # noqa: PTH100
     root = layout.root
@@ -25,6 +28,8 @@ def open_set(path: Path | str, *, unlabelled_is_background: bool = False) -> Lab
     rendered, has_records = manifest.get("kind") == RENDERED, (root / "frames").is_dir()
     frames, unlabelled = [], []
     for image, split in layout.splits.items():
+        if split in unread:
+            continue
         label = label_file(image)
         if label is None and not unlabelled_is_background:
             unlabelled.append(image)
