@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from signstage.cli import data, exam, init, pack, plates, render, train
+from signstage.cli.next import next_recipe
 from signstage.errors import InputError, SignstageError
 
 WRONG_PATH = FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError
@@ -31,6 +32,7 @@ app.command()(train.train)
 app.command("eval")(exam.evaluate)
 app.command()(exam.compare)
 app.command()(exam.stress)
+app.command("next")(next_recipe)
 app.command()(train.export)
 app.command()(render.doctor)
 
@@ -60,7 +62,7 @@ def _signstage(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, TextIOWrapper):
+    if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no fault
     try:
         app(prog_name="signstage")

@@ -22,7 +22,9 @@ Pack = Annotated[
 AliasFile = Annotated[
     Path | None, Option("--aliases", help="A YAML file of 'class: [its other names]'; it may merge classes.")
 ]
-Classes = Annotated[list[str] | None, Option("--class", help="Keep only this class; may be repeated.")]
+Classes = Annotated[
+    list[str] | None, Option("--class", metavar="NAME", help="Keep only this class; may be repeated.")
+]
 Page = Annotated[Path | None, Option(help="Where to write the HTML page.  [default: under out/reports]")]
 
 
@@ -151,13 +153,14 @@ def report(
     """
     from signstage.datasets import open_set
     from signstage.datasets.classes import pack_aliases, pack_of, read_aliases
-    from signstage.datasets.pages import print_parts, write_page
+    from signstage.datasets.pages import check_report_path, print_parts, write_page
     from signstage.datasets.report import audit
 
     labelled, real = open_set(source), open_set(against) if against else None
+    page = page or Path("out/reports") / f"set-{labelled.root.name}.html"
+    check_report_path(page)
     named = read_aliases(aliases) if aliases else {}
     parts = audit(labelled, real, size, named, pack_aliases(pack or pack_of([labelled])))
-    page = page or Path("out/reports") / f"set-{labelled.root.name}.html"
     write_page(page, f"{labelled.root.name} against {real.root.name}" if real else labelled.root.name, parts)
     with prose(as_json):
         print_parts(parts)

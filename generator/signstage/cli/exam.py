@@ -28,6 +28,11 @@ DropSeen = Annotated[
 ]
 
 
+class Split(StrEnum):
+    TEST = "test"
+    VAL = "val"
+
+
 class Kind(StrEnum):
     FOG = "fog"
     RAIN = "rain"
@@ -51,10 +56,13 @@ def evaluate(
         int | None, Option(min=1, help="Count blocks of this many frames as drives.")
     ] = None,
     drop_seen: DropSeen = False,
-    trained_on: Annotated[list[Path] | None, Option(help="A set that the model was trained on.")] = None,
+    trained_on: Annotated[
+        list[Path] | None, Option(metavar="SET", help="A set that the model was trained on.")
+    ] = None,
     val: Annotated[Path | None, Option(help="Real frames to choose the threshold on.")] = None,
     threshold: Annotated[float | None, Option(min=0, max=1, help="A threshold of your own.")] = None,
     ids: Annotated[Path | None, Option(help="The COCO file whose ids the predictions use.")] = None,
+    split: Annotated[Split, Option(help="val scores validation frames, for `signstage next`.")] = Split.TEST,
 ) -> None:
     """Score a detector on real frames.
 
@@ -83,6 +91,7 @@ def evaluate(
         val,
         threshold,
         ids,
+        "val" if split is Split.VAL else "test",
     )
     with _report(json_file, page, weights.stem, [weights, *exam], options) as (json_file, page):
         if weights.is_dir():
@@ -93,7 +102,7 @@ def evaluate(
             print(f"The scores are in {json_file}, and the page is {page}")
         else:
             publish(*evaluate(weights, exam, options), json_file, page)
-            then = command("compare", "BASELINE.json", json_file)
+            then = command(*(["next"] if split is Split.VAL else ["compare", "BASELINE.json"]), json_file)
             finish(f"The scores are in {json_file}, and the page is {page}", then)
 
 

@@ -15,7 +15,8 @@ def init(
         str, Option(help="de, ru, us, or a pack's folder.", autocompletion=built_in_packs)
     ] = "de",
     plates: Annotated[
-        list[Path] | None, Option(help="A library, a video or a folder of frames; may be repeated.")
+        list[Path] | None,
+        Option(metavar="SOURCE", help="A library, a video or a folder of frames; may be repeated."),
     ] = None,
     real: Annotated[
         Path | None,

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from signstage.cli.completion import built_in_packs
-from signstage.cli.ending import AsJson, command, counted, finish, print_json, prose, use_in_recipe
+from signstage.cli.ending import AsJson, command, counted, finish, print_json, prose, shown, use_in_recipe
 
 app = typer.Typer(help="Make, check and look at sign packs.", no_args_is_help=True)
 
@@ -107,7 +107,9 @@ def check(pack: APack, blender: Blender = None, as_json: AsJson = False) -> None
 def sheet(
     pack: APack,
     out: Annotated[Path | None, Option(help="The picture to write.  [default: out/NAME-sheet.png]")] = None,
-    classes: Annotated[list[str] | None, Option("--class", help="Only this class; may be repeated.")] = None,
+    classes: Annotated[
+        list[str] | None, Option("--class", metavar="NAME", help="Only this class; may be repeated.")
+    ] = None,
     every_picture: Annotated[bool, Option("--all", help="Every variant and distractor too.")] = False,
     blender: Blender = None,
 ) -> None:
@@ -144,7 +146,7 @@ def set_(
     from signstage.packs.editing import set_class
 
     then = command("pack", "sheet", _as_folder(pack), "--class", name)
-    finish(f"Saved {set_class(pack, name, assignments)}", then)
+    finish(f"Saved {shown(set_class(pack, name, assignments))}", then)
 
 
 @app.command()
