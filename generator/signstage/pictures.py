@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageDraw, ImageFont, TiffImagePlugin
 
 from signstage.errors import InputError
-from signstage.files import write_atomically
+from signstage.files import ASSETS, write_atomically
 from signstage.reading import read_bytes
 
 Array = NDArray[Any]
@@ -124,10 +124,12 @@ def write_picture(path: Path, pixels: Array) -> None:
 def draw_boxes(rgb: Array, boxes: Iterable[tuple[str, BoxXyxy]], colour: str = "#00ff66") -> Array:
     """A copy with each box drawn just outside its pixels, under its caption."""
     image = Image.fromarray(rgb)
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(max(11, image.width // 80))
+    pen, text_px = ImageDraw.Draw(image), max(11, image.width // 80)
+    font = ImageFont.truetype(ASSETS / "fonts/Overpass-Regular.ttf", text_px)  # Pillow's own has no Cyrillic
     for caption, (x0, y0, x1, y1) in boxes:
         pen.rectangle((round(x0) - 2, round(y0) - 2, round(x1) + 1, round(y1) + 1), outline=colour, width=2)
-        pen.text((x0, y0 - 3), caption, colour, font, anchor="ld", stroke_width=1, stroke_fill="black")
+        row, anchor = (y0 - 3, "ld") if y0 > text_px + 3 else (y1 + 3, "la")
+        pen.text((x0, row), caption, colour, font, anchor=anchor, stroke_width=1, stroke_fill="black")
     return np.asarray(image)
 
 
