@@ -57,7 +57,7 @@ class SignSettings(Fitting):
     aliases: OneOrMore[str] = Field((), description="What other datasets call this class.")
     mirror: str | None = Field(None, description="The class that this one looks like in a mirror.")
     frequency: Annotated[float, Field(ge=0.001, le=1000)] = Field(
-        1, description="How common it is on the road. It counts only among classes that a recipe merges."
+        1, description="How common it is on the road. Only merged classes and supplementary plates use it."
     )
     turned_share: Annotated[float, Field(ge=0, le=1)] = Field(
         TURNED_SHARE, description="The share that face a side road or the kerb."

@@ -1,6 +1,7 @@
 """Which signs and distractors a frame shows, and which of them share a mount."""
 
 from dataclasses import replace
+from statistics import fmean
 
 from signstage.packs import SignClass
 from signstage.packs.lookalikes import lookalike
@@ -22,9 +23,10 @@ def labelled_groups(project: Project, names: list[str], deepest_shade: float, rn
             groups[-1].append(replace(sign, shade=groups[-1][0].shade))
         else:
             groups.append([sign])
-    for group in groups:
-        if project.pack.supplementary and rng.random() < SUPPLEMENTED_SHARE:
-            kind = pick(rng, project.pack.supplementary)
+    plates = project.pack.supplementary
+    for group in groups if plates else ():
+        if rng.random() < SUPPLEMENTED_SHARE * fmean(plate.frequency for plate in plates):
+            kind = by_weight({plate: plate.frequency for plate in plates}, rng.random())
             plate = make_sign(kind, project.catch_all, project.recipe.wear, deepest_shade, rng)
             group.append(replace(plate, shade=group[0].shade))
     return groups

@@ -28,8 +28,7 @@ from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
 OTHER_SKIES = 3
-# Of the plate's own blur and black level: for signs that must be read, and for those that need only be seen.
-CRISP_FINISH, SOFT_FINISH = ((0.6, 1.1), (0.5, 1.0)), ((0.75, 1.3), (0.6, 2.5))
+BLUR_OF_PLATES, BLACK_OF_PLATES = (0.6, 1.1), (0.5, 1.0)  # the shares that signs are given
 DECOYS = (1, 4)
 PROP_SHARE = 0.5  # of frames
 
@@ -66,9 +65,8 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = within_exposure(weather, look)
     finish_rng = rng("finish")
     has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
-    must_be_read = project.catch_all is None
-    finish = _plan_finish(site, weather, must_be_read, finish_rng) if has_bodies else Finish()
-    legibility = Legibility(weather, look, finish, must_be_read)
+    finish = _plan_finish(site, weather, finish_rng) if has_bodies else Finish()
+    legibility = Legibility(weather, look, finish, must_be_read=project.catch_all is None)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
         scenery,
@@ -137,10 +135,10 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
     return min(seen, key=lambda entry: entry[0])[1:]
 
 
-def _plan_finish(site: Site, weather: Weather, must_be_read: bool, rng: Rng) -> Finish:
+def _plan_finish(site: Site, weather: Weather, rng: Rng) -> Finish:
     """The plate's edges include what moved or lay out of focus, so a sign is often sharper than they are."""
     measured = measure_finish(site.plate.rgb)
-    blur, black = (log_uniform(rng, *spread) for spread in (CRISP_FINISH if must_be_read else SOFT_FINISH))
+    blur, black = log_uniform(rng, *BLUR_OF_PLATES), log_uniform(rng, *BLACK_OF_PLATES)
     return replace(
         measured,
         blur_px=measured.blur_px * blur,

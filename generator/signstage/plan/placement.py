@@ -120,7 +120,7 @@ class Placer:
         elif mount == "gantry":
             x_m = left_m + rng.uniform(0.1, 0.9) * (right_m - left_m)
         elif mount == "arm":
-            x_m = edge_m - side * rng.uniform(0.3, 3.5)
+            x_m = edge_m - side * (first.width_m / 2 + rng.uniform(0, 3.2))
         else:
             x_m = edge_m + side * (first.width_m / 2 + 0.4 + rng.exponential(1.2))
             lower_edge_m = (
@@ -176,11 +176,12 @@ class Placer:
             self.roadside.edge_m(side, spot.depth_m) + side * self.rng.uniform(0.5, 1.5) - spot.x_m
             for side in (-1, 1)
         )
-        row_m = sum(item.width_m + 0.1 for item in sized)
+        half_m = sized[0].width_m / 2 + 0.3
+        row_m = half_m + sum(item.width_m + 0.1 for item in sized[1:])  # from the first sign's middle
         if spot.mount == "arm":
             foot_x_m = min(left_m, right_m, key=abs)
             return (foot_x_m,) if row_m < abs(foot_x_m) < 8 else ()
-        spans = left_m < -row_m / len(sized) < row_m / len(sized) < right_m and row_m < right_m - left_m < 30
+        spans = half_m < min(-left_m, right_m) and row_m < max(-left_m, right_m) and right_m - left_m < 30
         return (left_m, right_m) if spans else ()
 
     def _build(self, spot: Spot, sized: Sequence[Sized], turn: Turn, hiding: bool) -> list[Part]:

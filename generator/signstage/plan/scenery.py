@@ -100,7 +100,7 @@ class Scenery:
         if not rect.area or (regions == Region.OVERLAY).any():
             return False
         if not (vehicles := regions == Region.VEHICLE).any():
-            # Masks often miss the body of a lorry, so what stands right on a nearer vehicle may be more of it.
+            # Masks often miss the body of a lorry, so what is just above a nearer vehicle may be part of it.
             below = rect._replace(top=rect.bottom, bottom=rect.bottom + rect.height).within(site.frame)
             under = site.regions[below.slices] == Region.VEHICLE
             return (
