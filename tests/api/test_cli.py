@@ -9,12 +9,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from exam.toy_sets import toy_set
 from signstage import starter
 from signstage.cli import main
 from signstage.files import ASSETS
+from signstage.pictures import draw_boxes
 
 
 @pytest.fixture
@@ -144,3 +146,9 @@ def test_the_shell_completes(typed, offered):
         [sys.executable, "-m", "signstage"], env=os.environ | asked, capture_output=True, text=True
     )
     assert done.stdout.split() == [offered]
+
+
+def test_a_previews_captions_tell_cyrillic_names_apart_even_at_the_top_edge():
+    grey = np.full((90, 160, 3), 90, np.uint8)
+    first, second = (draw_boxes(grey, [(name, (20, 0, 50, 30))]) for name in ("стоп", "мост"))
+    assert not np.array_equal(first, second)
