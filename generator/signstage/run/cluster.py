@@ -79,7 +79,7 @@ def render_on_ray(
     try:
         _knock(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except RuntimeError as error:  # such as another version of Ray or Python
+    except (RuntimeError, ray.exceptions.RayError) as error:  # another version of Ray, or a wrong token
         raise InputError(f"--ray {address}: {' '.join(str(error).split())}") from None
     except (OSError, ValueError) as error:
         raise InputError(
