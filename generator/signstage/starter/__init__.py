@@ -95,9 +95,10 @@ def _exam_notes(labelled: LabelledSet) -> list[str]:
     notes = []
     boxes = count_boxes(exam)
     if scarce := [name for name in labelled.names if boxes[name] < MIN_JUDGED_BOXES]:
+        outcome = "will not be judged" if len(scarce) < len(labelled.names) else "training will refuse it"
         notes.append(
             f"{len(scarce)} of {len(labelled.names)} classes have under {MIN_JUDGED_BOXES} boxes in the "
-            "exam, and will not be judged; a higher --test in `signstage data import` gives it more."
+            f"exam, and {outcome}; a higher --test in `signstage data import` gives it more."
         )
     if (drives := len({frame.drive for frame in exam})) < MIN_DRIVES:
         notes.append(
