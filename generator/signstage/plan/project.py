@@ -153,7 +153,7 @@ def _val_frames(path: Path, names: tuple[str, ...], known: dict[str, str]) -> tu
                 replace(box, name=name) for box in frame.boxes if (name := ours[box.name]) and name in names
             ),
         )
-        for frame in real.split("val") or real.frames
+        for frame in real.split("val") or real.split("train") or real.frames
     )
 
 
