@@ -65,7 +65,7 @@ def read_predictions(path: Path, frames: Sequence[Frame], ids: Path | None) -> D
     tables = read_json(ids) if ids else data if isinstance(data, dict) else {}
     names = category_names(tables, ids or path) if ids or "categories" in tables else {}
     images = by_id(tables, "images", "file_name", ids or path) if ids or "images" in tables else {}
-    positions = _frame_positions(items, images, frames)
+    positions = _frame_positions(items, images, frames, path)
     classes = {name: position for position, name in enumerate(dict.fromkeys(names.values()))}
     rows: list[list[tuple[float, ...]]] = [[] for _ in frames]
     for index, (item, position) in enumerate(zip(items, positions, strict=True)):
@@ -94,12 +94,14 @@ def read_predictions(path: Path, frames: Sequence[Frame], ids: Path | None) -> D
 
 
 def _frame_positions(
-    items: list[dict[str, Any]], images: dict[str, Any], frames: Sequence[Frame]
+    items: list[dict[str, Any]], images: dict[str, Any], frames: Sequence[Frame], path: Path
 ) -> list[int | None]:
     """Each prediction's frame: by its file_name, the table of images, or an id that is a name."""
     positions = {frame.image: position for position, frame in enumerate(frames)}
     names = []
     for item in items:
+        if item.get("image_id") in (None, "") and not item.get("file_name"):
+            raise InputError(f"{path}: prediction {len(names)} names no picture; give it an image_id")
         # 7 is never taken for 00007.jpg: it may as well be a position in some table.
         key = id_of(item.get("image_id"))
         names.append(str(item.get("file_name") or (images[key]["file_name"] if key in images else key)))

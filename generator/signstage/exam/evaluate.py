@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from signstage.datasets import open_set
 from signstage.datasets.classes import Aliases, pack_aliases
@@ -12,7 +12,7 @@ from signstage.errors import InputError, require_extra
 from signstage.exam.detections import Detections, read_predictions
 from signstage.exam.history import History, history_of, unseen_exam
 from signstage.exam.matching import match
-from signstage.exam.paper import Exam, Terms, make_exam, open_exam, read_terms
+from signstage.exam.paper import Exam, Terms, open_exam, open_validation, read_terms
 from signstage.exam.results import Results
 from signstage.exam.scores import Score, best_threshold, score
 from signstage.files import digest
@@ -39,6 +39,7 @@ class ExamOptions:
     val: Path | None = None
     threshold: float | None = None
     ids: Path | None = None
+    split: Literal["test", "val"] = "test"
 
     def terms(self, history: History) -> Terms:
         """Those of the model's own experiment, except where the user gave others."""
@@ -65,20 +66,21 @@ def evaluate(path: Path, exam_paths: Sequence[Path], options: ExamOptions) -> tu
     detector = None if path.suffix.lower() == ".json" else open_detector(path, options)
     history = detector.history if detector else History()
     terms = options.terms(history)
-    exam = open_exam(exam_paths, terms)
+    exam = (open_validation if options.split == "val" else open_exam)(exam_paths, terms)
     for name in options.classes:  # an experiment may train more classes than its exam labels; --class may not
         if options.any_class or terms.match([*exam.names, name])[name] not in exam.names:
             raise InputError(
                 f"--class {name}: the exam does not label it; check its spelling, or drop --any-class"
             )
     history = with_user_training(history, options.trained_on, terms)
+    history = history.as_trained() if exam.card.validation else history
     notes = [] if history.seen else [UNKNOWN_TRAINING]
 
     def detect(on: Exam) -> Detections:
         return detector.detect(on.frames) if detector else read_predictions(path, on.frames, options.ids)
 
     if options.val:
-        validation = _open_validation(options.val, terms)
+        validation = open_validation([options.val], terms)
         seen = history.seen | {"a frame of --val": [look.likeness for look in validation.looks]}
         history = history.model_copy(update={"seen": seen})
     exam = unseen_exam(exam, [history], options.drop_seen, "--drop-seen")
@@ -104,23 +106,11 @@ def score_detections(
 
 
 def with_user_training(history: History, paths: Sequence[Path], terms: Terms) -> History:
-    """Add the sets that the user says it was trained on, and count real boxes under the exam's names."""
-    if history.real_boxes is not None:
-        matched, boxes = terms.match(history.real_boxes), dict[str, int]()
-        for name, count in history.real_boxes.items():
-            boxes[matched[name]] = boxes.get(matched[name], 0) + count
-        history = history.model_copy(update={"real_boxes": boxes})
+    """Add the sets that the user says it was trained on."""
     if not paths:
         return history
     sets = [open_set(path) for path in paths]
-    frames, _ = read_terms(sets, [each.split("train") for each in sets], terms)
+    frames, names = read_terms(sets, [each.split("train") for each in sets], terms)
     validation = [frame for each in sets for frame in each.split("val")]
+    history = history.model_copy(update={"real_boxes": history.real_boxes_under(names, terms)})
     return history.after(history_of(frames, look_at(frames), look_at(validation)))
-
-
-def _open_validation(path: Path, terms: Terms) -> Exam:
-    labelled = open_set(path)
-    frames, names = read_terms([labelled], [labelled.split("val") or labelled.frames], terms)
-    if any(frame.rendered for frame in frames):
-        raise InputError(f"{path}: its validation frames are rendered; choose the threshold on real ones")
-    return make_exam(frames, names, str(path), terms, min_boxes=1)

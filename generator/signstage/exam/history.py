@@ -29,6 +29,19 @@ class History(BaseModel):
     camera_px: tuple[int, int] | None = None
     weather: tuple[str, ...] = ()  # the generators that it trained on: "library", "ours"
 
+    def as_trained(self) -> "History":
+        """Less the frames that it was only chosen on: validating on those again leaks nothing."""
+        return self.model_copy(update={"seen": {k: v for k, v in self.seen.items() if k != VALIDATED}})
+
+    def real_boxes_under(self, names: Sequence[str], terms: Terms) -> dict[str, int] | None:
+        """The counts, merged and spelt as `names` are."""
+        if self.real_boxes is None:
+            return None
+        matched, boxes = terms.match([*names, *self.real_boxes]), Counter[str]()
+        for name, count in self.real_boxes.items():
+            boxes[matched[name]] += count
+        return dict(boxes)
+
     def after(self, earlier: "History") -> "History":
         """This training, on top of weights that had seen things of their own."""
         seen = {

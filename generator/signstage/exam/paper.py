@@ -1,6 +1,7 @@
 """An exam: real frames, the classes that are judged, and a fingerprint of both."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import BaseModel, PositiveInt
 
 from signstage.datasets import Frame, LabelledSet, open_set
 from signstage.datasets.classes import match_classes, renamed, select_classes
+from signstage.datasets.layout import read_layout
 from signstage.datasets.model import count_boxes
 from signstage.datasets.splits import by_drive
 from signstage.datasets.survey import Look, fingerprint, look_at
@@ -20,6 +22,7 @@ from signstage.pictures import Array
 MIN_JUDGED_BOXES = 5
 MAX_UNITS = 64  # more drives than this are pooled, whole, so that the statistics stay linear in the frames
 ANY_CLASS = "any sign"
+_EXAM_NAME = re.compile(r"(^|[-_ .])(exam|test)$", re.IGNORECASE)
 
 
 class Terms(BaseModel):
@@ -47,6 +50,8 @@ class ExamCard(BaseModel):
     drives: int
     judged: tuple[str, ...]
     real: bool = True  # false for the stand-in of an experiment that has only renders
+    validation: bool = False  # frames that may steer training, which an exam's never do
+    long_side_px: int | None = None  # the frames' median
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ class Exam:
         kept = sorted(set(range(len(self.frames))) - set(positions))
         source = f"{self.card.source}, less {len(self.frames) - len(kept)} frames"
         frames, looks = [self.frames[i] for i in kept], [self.looks[i] for i in kept]
+        if self.card.validation:
+            return make_validation(frames, self.names, source, self.terms, looks)
         return make_exam(frames, self.names, source, self.terms, looks)
 
 
@@ -76,6 +83,40 @@ def open_exam(paths: Sequence[Path], terms: Terms) -> Exam:
             "are not real ones; give a set of real photographs"
         )
     return make_exam(frames, names, " and ".join(map(_describe, sets)), terms)
+
+
+def open_validation(paths: Sequence[Path], terms: Terms) -> Exam:
+    """Of each set its validation split, else what is not held out."""
+    sets = [open_without_exam(path) for path in paths]
+    frames, names = read_terms(sets, [each.split("val") or each.frames for each in sets], terms)
+    if rendered := next((frame for frame in frames if frame.rendered), None):
+        raise InputError(f"{rendered.image}: a rendered frame; give a set of real photographs")
+    source = " and ".join("/".join(each.root.parts[-2:]) for each in sets)
+    return make_validation(frames, names, source, terms)
+
+
+def open_without_exam(path: Path, exams: Iterable[Path] = ()) -> LabelledSet:
+    """A set less its test split, which is never opened.
+
+    One that is among `exams`, or is named like one, loses whichever part an exam would take of it.
+    """
+    layout = read_layout(path.expanduser().absolute())
+    root, splits = layout.root.resolve(), set(layout.splits.values())
+    known = any(root == (each.parent if each.is_file() else each).resolve() for each in exams)
+    named = splits == {"train"} and _EXAM_NAME.search(root.name)
+    unread = next((split for split in ("test", "val") if split in splits), "train") if known else "test"
+    if named or splits == {unread}:
+        why = "has only a test split"
+        if splits != {"test"}:
+            why = (
+                "is under 'keep_away' or 'exam'"
+                if known
+                else "is named as an exam (if it is none, rename it)"
+            )
+        raise InputError(
+            f"{path}: {why}, and an exam must never steer training; give training or validation frames"
+        )
+    return open_set(path, unread=(unread,))
 
 
 def held_out(labelled: LabelledSet) -> list[Frame]:
@@ -138,8 +179,17 @@ def make_exam(
         drives=drive_count,
         judged=judged,
         real=not any(frame.rendered for frame in frames),
+        long_side_px=int(np.median([max(frame.size_px) for frame in frames])),
     )
     return Exam(card, tuple(names), frames, looks, units, terms)
+
+
+def make_validation(
+    frames: list[Frame], names: Sequence[str], source: str, terms: Terms, looks: list[Look] | None = None
+) -> Exam:
+    """Every class with a box counts: these frames choose and steer, and prove nothing."""
+    exam = make_exam(frames, names, source, terms, looks, min_boxes=1)
+    return replace(exam, card=exam.card.model_copy(update={"validation": True}))
 
 
 def _drive_numbers(frames: list[Frame], frames_per_drive: int | None) -> Array:

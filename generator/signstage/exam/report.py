@@ -16,6 +16,7 @@ from signstage.pictures import read_rgb
 NOT_REAL = (
     "These are scores on renders, not real ones: a model scores far higher on its own renders than on a road."
 )
+NOT_AN_EXAM = "These frames choose checkpoints and steer `signstage next`, so their scores are flattered."
 _CLASSES_PLOTTED = 60
 
 
@@ -34,6 +35,8 @@ def exam_part(card: ExamCard) -> Part:
         f"{card.drives} drive{'s' * (card.drives != 1)}.",
         f"Judged, with {MIN_JUDGED_BOXES} boxes or more: {', '.join(card.judged)}.",
     ]
+    if card.validation:
+        return Part(f"Validation {card.fingerprint}", [notes[0], NOT_AN_EXAM])
     return (
         Part(f"Exam {card.fingerprint}", notes) if card.real else Part("No real exam", [notes[0], NOT_REAL])
     )

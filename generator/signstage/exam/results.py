@@ -13,6 +13,8 @@ from signstage.exam.significance import Difference, as_a_family, difference
 from signstage.reading import read_json
 
 OVERALL = "all judged classes"
+EXPERIMENT_FILE = "experiment.json"  # in an experiment's folder
+VALIDATION_FILE = "validation.json"  # in the folder of each of its runs
 
 
 class Results(Stored):

@@ -76,12 +76,12 @@ class Score(Stored):
 
 def score(exam: Exam, matches: Matches, name: str, history: History, threshold: float | None = None) -> Score:
     truth, found = matches.truth, matches.found
-    classes = {}
+    classes, real_boxes = {}, history.real_boxes_under(exam.names, exam.terms)
     for sign, own_truth, own_found in _by_class(exam, truth, found):
         classes[sign] = ClassScore(
             **dict(_measure(exam, own_truth, own_found)),
             ap50_95=_ap50_95(own_truth, own_found),
-            real_boxes=None if history.real_boxes is None else history.real_boxes.get(sign, 0),
+            real_boxes=None if real_boxes is None else real_boxes.get(sign, 0),
         )
     # As in COCO, a hit counts with the size of its labelled box, and a false alarm with its own.
     truth_px = size_px(truth)

@@ -26,6 +26,8 @@ ALL_FRAMES = "all frames"
 
 def evaluate_masks(folder: Path, exam_paths: Sequence[Path], options: ExamOptions) -> tuple[str, list[Part]]:
     """The results as JSON, and as parts of a report. Pixels that nobody labelled count for nothing."""
+    if options.split == "val":
+        raise InputError(f"{folder}: masks are scored on the exam alone; leave out --split")
     terms = options.terms(History())
     history = with_user_training(History(), options.trained_on, terms)
     exam = unseen_exam(open_exam(exam_paths, terms), [history], options.drop_seen, "--drop-seen")

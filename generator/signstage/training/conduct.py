@@ -14,14 +14,13 @@ from filelock import FileLock, Timeout
 
 from signstage.datasets.pages import Part
 from signstage.errors import InputError, SignstageError
-from signstage.exam.results import Results
+from signstage.exam.results import EXPERIMENT_FILE, Results
 from signstage.exam.scores import Score
 from signstage.files import write_atomically
 from signstage.training.machine import loader_count, use_cores
 from signstage.training.plan import Plan
 from signstage.training.run import Run, carry_out
 
-MARKER = "experiment.json"
 KIND = "signstage-experiment"
 _STILL_RISING = 0.03  # of validation mAP50, over the last validations
 
@@ -29,7 +28,7 @@ _own_device: list[str] = []  # of this worker process
 
 
 def check_out(out: Path) -> None:
-    marker = out / MARKER
+    marker = out / EXPERIMENT_FILE
     is_ours = marker.is_file() and KIND.encode() in marker.read_bytes()
     if out.exists() and not is_ours and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out}: holds something that is not an experiment; choose another 'out'")
@@ -80,8 +79,8 @@ def _claimed(plan: Plan) -> Iterator[None]:
     marker = json.dumps(
         {"format": 1, "kind": KIND, "experiment": plan.experiment.model_dump(mode="json")}, indent=1
     )
-    if not (plan.out / MARKER).exists():
-        write_atomically(plan.out / MARKER, marker)
+    if not (plan.out / EXPERIMENT_FILE).exists():
+        write_atomically(plan.out / EXPERIMENT_FILE, marker)
     try:
         lock = FileLock(plan.out / ".lock").acquire(timeout=0)
     except Timeout:
@@ -89,7 +88,7 @@ def _claimed(plan: Plan) -> Iterator[None]:
             f"{plan.out}: another `signstage train` is working here; wait for it, or stop it"
         ) from None
     with lock:
-        write_atomically(plan.out / MARKER, marker)
+        write_atomically(plan.out / EXPERIMENT_FILE, marker)
         yield
 
 

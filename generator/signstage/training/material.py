@@ -11,8 +11,8 @@ from signstage.datasets.model import count_boxes
 from signstage.datasets.splits import split_frames
 from signstage.datasets.survey import Look, look_at, spread_out
 from signstage.errors import InputError
-from signstage.exam.history import VALIDATED, History, find_seen, history_of, unseen_exam
-from signstage.exam.paper import Exam, Terms, make_exam, open_exam
+from signstage.exam.history import History, find_seen, history_of, unseen_exam
+from signstage.exam.paper import Exam, Terms, make_exam, make_validation, open_exam
 from signstage.training.experiment import Experiment, uses_renders
 
 VAL_SHARE = 0.15
@@ -143,11 +143,7 @@ def _validation(
     terms: Terms,
 ) -> tuple[Exam | None, list[str]]:
     own_looks = [looks[frame.image] for frame in frames]
-    # Choosing among checkpoints on frames that earlier weights were chosen on leaks nothing into the exam.
-    trained = (
-        h.model_copy(update={"seen": {k: v for k, v in h.seen.items() if k != VALIDATED}}) for h in histories
-    )
-    seen = {position for history in trained for position in find_seen(own_looks, history)}
+    seen = {position for history in histories for position in find_seen(own_looks, history.as_trained())}
     notes = (
         [f"{len(seen)} validation frames duplicate training frames or plates, and do not count."]
         if seen
@@ -163,4 +159,6 @@ def _validation(
             f"The last checkpoint is used: choosing one takes {MIN_VAL_FRAMES} real validation frames and "
             f"{MIN_VAL_BOXES} boxes, and there are {len(frames)} and {boxes}.",
         ]
-    return make_exam(frames, names, "validation", terms, [looks[frame.image] for frame in frames], 1), notes
+    return make_validation(
+        frames, names, "validation", terms, [looks[frame.image] for frame in frames]
+    ), notes

@@ -1,0 +1,1 @@
+"""`signstage next`: the next recipe, weighted toward what is scarce or failing on real frames."""
