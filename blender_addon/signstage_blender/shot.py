@@ -158,6 +158,10 @@ class Window:
     samples: int
     column_px: int = 1  # the width of one traced pixel
 
+    @property
+    def rays(self) -> int:
+        return self.columns * self.rows * self.samples
+
 
 @dataclass(frozen=True)
 class Job:

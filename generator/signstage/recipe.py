@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator
 
-from signstage.documents import Document, OneOrMore, Range, Settings, read_document
+from signstage.documents import Document, NameOrPath, OneOrMore, Range, Settings, read_document
 from signstage.errors import InputError
 from signstage.manifest import read_manifest
 
@@ -159,7 +159,7 @@ class Recipe(Settings):
     seed: int = Field(0, ge=0)
     frames: int = Field(2000, ge=1, le=MAX_FRAMES)
     out: Path | None = Field(None, description="Default: out/ and the recipe's name.")
-    pack: str = Field("de", description="A built-in name or a folder.")
+    pack: NameOrPath = Field("de", description="A built-in name or a folder.")
     classes: dict[str, PositiveFloat] | None = Field(
         None, min_length=1, description="A list of names, or weights by name. Default: the whole pack."
     )

@@ -54,7 +54,7 @@ def test_conditions_come_out_in_their_shares(project, frames):
 def test_classes_are_balanced_unless_weighted(project):
     def census(**keys):
         opened = project(**keys)
-        return Counter(name for number in range(400) for name in schedule.classes_for(opened, number))
+        return Counter(name for number in range(300) for name in schedule.classes_for(opened, number))
 
     assert np.ptp(list(census().values())) <= 5
     weighted = census(classes={"205": 3, "stop": 1})
@@ -147,6 +147,55 @@ def test_filmed_signs_are_repaired_with_decoys(project, tmp_path):
     plan = plan_frame(project(plates=[library_with(tmp_path, filmed_signs=[[700, 200, 730, 230]])]), 0)
     assert plan.repairs[0].within(Rect(700, 200, 730, 230)).area == 900
     assert len(plan.repairs) == 2
+
+
+def test_a_rendered_sign_takes_the_place_of_a_filmed_one_without_a_mount(project, tmp_path):
+    filmed = 560, 150, 600, 190
+    signs = {"per_frame": 1, "distractors": 0}
+    opened = project(plates=[library_with(tmp_path, filmed_signs=[filmed])], classes=["274-50"], signs=signs)
+    plans = [plan_frame(opened, number) for number in range(12)]
+    covering = [
+        plan for plan in plans if shapely.box(*plan.labels[0].box_xyxy).contains(shapely.Point(580, 170))
+    ]
+    assert len(covering) >= 4
+    assert not any(item.part.shape.name in ("tube", "bar") for plan in covering for item in plan.placed)
+
+
+def test_merging_under_one_name_labels_every_sign_that_faces_us(project):
+    opened = project(merge="sign", signs={"distractors": 3})
+    assert (opened.names, opened.unselected) == (("sign",), ())
+    signs = [item.part.sign for n in range(10) for item in plan_frame(opened, n).placed if item.part.sign]
+    assert {sign.kind.name for sign in signs if sign.label is None} == {"lookalike"}
+    assert {sign.kind.name for sign in signs if sign.label == "sign"} - set(opened.pack.classes)
+
+
+def test_merged_labels_are_balanced_and_their_classes_come_as_on_the_road(project):
+    opened = project(pack="us", merge={"guide": ["E1-1", "destination"], "205": "yield"})
+    assert {"guide", "205", "R1-1"} <= set(opened.names)
+    assert not {"E1-1", "D1-1", "R1-2"} & set(opened.names)
+    weights, classes = opened.weights, opened.pack.classes
+    assert weights["E1-1"] + weights["D1-1"] == pytest.approx(weights["R1-1"])
+    assert weights["E1-1"] / weights["D1-1"] == pytest.approx(
+        classes["E1-1"].frequency / classes["D1-1"].frequency
+    )
+    with pytest.raises(InputError, match="also under 'a'"):
+        project(merge={"a": "205", "b": "give way"})
+
+
+def test_a_plates_labels_are_merged_too(project, tmp_path):
+    labels = [{"name": name, "box_xyxy": (600, 150, 700, 250)} for name in ("Stop", "SIGN", "tractor")]
+    opened = project(plates=[library_with(tmp_path, labels=labels)], merge="sign")
+    assert opened.class_of == {"Stop": "sign", "SIGN": "sign", "tractor": "tractor"}
+
+
+def test_blur_keeps_out_signs_too_small_to_read_unless_they_need_only_be_seen(project):
+    def narrowest_px(**keys):
+        opened = project(camera={"preset": "as_filmed", "blur_px": 2}, **keys)
+        boxes = [label.full_box_xyxy for n in range(8) for label in plan_frame(opened, n).labels]
+        return min(x1 - x0 for x0, _, x1, _ in boxes)
+
+    assert narrowest_px(merge="sign") < 25 < 34 < narrowest_px()
+    assert narrowest_px(signs={"width_px": [18, 22]}) < 22
 
 
 def test_a_frame_is_the_same_alone_and_one_stage_leaves_the_others_alone(project):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, field_validator
 
-from signstage.documents import OneOrMore, Range, Settings
+from signstage.documents import NameOrPath, OneOrMore, Range, Settings
 
 FORMAT = 1
 
@@ -69,7 +69,7 @@ class PackFile(Settings):
 
     format: int = Field(FORMAT, description="The version of this file's layout.")
     name: str = Field("", description="Default: the folder's name.")
-    extends: str | None = Field(None, description="A built-in pack, or a folder relative to this one.")
+    extends: NameOrPath | None = Field(None, description="A built-in pack, or a folder relative to this one.")
     licence: str = Field("", description="The terms on which the artwork may be used.")
     credit: str = Field("", description="Who made the artwork.")
     defaults: Defaults = Defaults()

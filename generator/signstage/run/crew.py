@@ -5,6 +5,7 @@ from pathlib import Path
 from types import TracebackType
 
 from signstage.errors import InputError, suggestion
+from signstage.run.batching import GPU_CALL_COST_RAYS, trace_batched
 from signstage.run.blender import PATIENCE_S, Blender, BlenderError, Traced
 from signstage.run.cores import confine, release, usable_cores
 from signstage_blender.shot import GPU_KINDS, Job
@@ -57,6 +58,11 @@ class Crew:
         return self
 
     def trace(self, job: Job) -> list[Traced]:
+        if self._device == "cpu":
+            return self._trace(job)
+        return trace_batched(job, GPU_CALL_COST_RAYS, self._trace)
+
+    def _trace(self, job: Job) -> list[Traced]:
         index = self._idle.get()
         try:
             for _ in range(TRIES - 1):
@@ -94,7 +100,7 @@ class Crew:
 
     def _trace_on(self, index: int, job: Job) -> list[Traced]:
         blender = self._blenders[index]
-        rays = sum(window.columns * window.rows * window.samples for window in job.windows)
+        rays = sum(window.rays for window in job.windows)
         # A GPU may compile more kernels whenever a frame first uses some feature.
         least_s = LEAST_PATIENCE_S if self._device == "cpu" else PATIENCE_S
         try:

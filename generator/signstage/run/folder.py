@@ -165,9 +165,12 @@ class SetFolder:
         for frame in self.project.val_frames:
             content = frame.image.read_bytes()
             stem = f"real-{digest(content)[:8]}-{frame.image.stem}"
+            image = self.root / "images/val" / f"{stem}{frame.image.suffix}"
+            if image.exists():
+                continue
             boxes = ((self.project.names.index(box.name), box.box_xyxy) for box in frame.boxes)
             write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, frame.size_px))
-            write_atomically(self.root / "images/val" / f"{stem}{frame.image.suffix}", content)
+            write_atomically(image, content)
 
 
 def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
