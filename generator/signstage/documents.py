@@ -56,7 +56,28 @@ class Settings(BaseModel):
     def _in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
         kind = cls.model_fields[info.field_name or ""].annotation
         choices = get_args(kind) if get_origin(kind) is Literal else ()
-        return next((choice for choice in choices if str(choice).lower() == str(value).lower()), value)
+        return next(
+            (choice for choice in choices if str(choice).lower() == str(value).strip().lower()), value
+        )
+
+    @field_validator("*")
+    @classmethod
+    def _check_paths(cls, value: Any) -> Any:
+        for item in value if isinstance(value, tuple) else (value,):
+            if isinstance(item, Path):
+                _possible_path(item)
+        return value
+
+
+def _possible_path(text: str | Path) -> str | Path:
+    """pathlib raises for these, where it would say of any other wrong path that it does not exist."""
+    if len(bytes(Path(text))) > 4000 or any(len(bytes(Path(part))) > 255 for part in Path(text).parts):
+        raise ValueError("too long for a path; shorten it")
+    try:
+        Path(text).expanduser()
+    except RuntimeError:
+        raise ValueError(f"'{text}' names an unknown user's home; write ~/ for your own") from None
+    return text
 
 
 def _as_pair(value: Any) -> Any:
@@ -79,6 +100,7 @@ Range = Annotated[tuple[Number, Number], BeforeValidator(_as_pair), AfterValidat
 """`[low, high]`, or one number for a fixed value."""
 OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])]
 """A list, or its only item without brackets."""
+NameOrPath = Annotated[str, AfterValidator(_possible_path)]
 
 
 @dataclass
@@ -162,17 +184,25 @@ def _parse(content: bytes, path: Path) -> Document:
         root = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        fix = "use plain spaces, not tabs or no-break spaces"
-        if error.problem and re.search("escape|hexdecimal", error.problem):  # libyaml's spelling
-            fix = "put a path with backslashes in single quotes"
-        elif not re.search(b"\t|\xc2\xa0", content):
-            fix = "check indents, brackets and quotes"
-        raise InputError(f"{path}:{line}: not YAML ({error.problem}); {fix}") from None
+        raise InputError(f"{path}:{line}: {_syntax_fault(error.problem or '', content)}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     if root is not None:
         document.data = _values(root, (), document)
     return document
+
+
+def _syntax_fault(problem: str, content: bytes) -> str:
+    if "nesting" in problem:
+        return _TOO_MUCH
+    fix = "check indents, brackets and quotes"
+    if re.search("escape|hexdecimal", problem):  # libyaml's spelling
+        fix = "put a path with backslashes in single quotes"
+    elif b"```" in content:
+        fix = "remove Markdown's ``` lines"
+    elif re.search(b"\t|\xc2\xa0", content):
+        fix = "use plain spaces, not tabs or no-break spaces"
+    return f"not YAML ({problem}); {fix}"
 
 
 def _check_extent(content: bytes, path: Path) -> None:

@@ -1,7 +1,6 @@
 """Picture files to and from RGB arrays, and sheets of many pictures."""
 
 import os
-import struct
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
@@ -80,10 +79,11 @@ def read_header(path: Path, content: bytes | None = None) -> Header:
 
 
 def _orientation(exif_block: bytes) -> Any:
-    exif = Image.Exif()
-    with suppress(SyntaxError, struct.error):  # a camera's broken EXIF spoils no pixel
+    with suppress(Exception):  # Pillow has no one error for a camera's broken EXIF, which spoils no pixel
+        exif = Image.Exif()
         exif.load(exif_block)
-    return exif.get(ExifTags.Base.Orientation)
+        return exif.get(ExifTags.Base.Orientation)
+    return None
 
 
 def picture_size(path: Path, content: bytes | None = None) -> tuple[int, int]:

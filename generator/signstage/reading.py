@@ -41,7 +41,9 @@ def parse_json(content: bytes, path: Path) -> Any:
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: not JSON ({error.msg}); check commas and quotes") from None
+        at = repr(error.doc[error.pos : error.pos + 20]) if error.pos < len(error.doc) else "the file's end"
+        fix = "check commas and quotes" if error.doc.strip() else "the file is empty"
+        raise InputError(f"{path}:{error.lineno}: not JSON ({error.msg}, at {at}); {fix}") from None
     except ValueError:
         raise InputError(f"{path}: not JSON in UTF-8; save it as UTF-8") from None
     except RecursionError:

@@ -32,7 +32,7 @@ def saved(path):
     else:
         storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
         values = {"cameraMatrix": MATRIX, "distCoeffs": BARREL, "image_width": 1920, "image_height": 1080}
-        for key, value in values.items():
+        for key, value in (values | {"note": "Ada's"}).items():
             storage.write(key, value)
         storage.release()
     return path
@@ -59,6 +59,12 @@ def test_four_coefficients_need_their_model_named(tmp_path):
     with pytest.raises(InputError, match="add --lens fisheye or --lens opencv"):
         read_calibration(path)
     assert read_calibration(path, "fisheye").lens.model == "fisheye"
+
+
+def test_an_unknown_model_is_not_taken_for_opencvs(tmp_path):
+    (tmp_path / "a.yaml").write_text(ROS % ("double_sphere", [0.1, 0, 0, 0]))
+    with pytest.raises(InputError, match="'doublesphere' is unknown"):
+        read_calibration(tmp_path / "a.yaml")
 
 
 def test_a_calibration_of_another_shape_is_refused(tmp_path):

@@ -225,3 +225,8 @@ def test_numbered_pictures_that_are_not_one_drive_keep_their_neighbours(tmp_path
     held = {"img_5": frames.pop("img_5")}
     pictures = labelled_set(tmp_path, {"train": frames, "val": held})
     assert len(open_plates([pictures], analyse=False, keep_away=[pictures])) == 11
+
+
+def test_an_exam_with_no_pictures_is_refused_rather_than_ignored(tmp_path, stills):
+    with pytest.raises(InputError, match="no pictures to keep away from"):
+        open_plates([stills], analyse=False, keep_away=[write_video(tmp_path / "exam.mp4", drive(3))])

@@ -1,6 +1,7 @@
 """Finding the picture that a label file names, though the folder, the suffix or the case has changed."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -73,7 +74,8 @@ class PictureIndex:
 
 
 def _parts(name: str) -> Parts:
-    *folders, file = name.strip().replace("\\", "/").casefold().split("/")
+    spelled = unicodedata.normalize("NFKC", name)  # macOS stores й as two letters
+    *folders, file = spelled.strip().replace("\\", "/").casefold().split("/")
     stem, dot, suffix = file.rpartition(".")
     stem = stem if dot + suffix in PICTURE_SUFFIXES else file
     return *(folder for folder in folders if folder not in ("", ".")), _ROLE.sub("", stem)

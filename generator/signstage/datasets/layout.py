@@ -77,7 +77,9 @@ def _name_file(folder: Path) -> Path | None:
 
 
 def _names_in(file: Path) -> list[str]:
-    names = [line.strip() for line in read_text(file, MAX_SETTINGS_BYTES).rstrip().splitlines()]
+    names = [_plain(line) for line in read_text(file, MAX_SETTINGS_BYTES).rstrip().splitlines()]
+    if not names:
+        raise InputError(f"{file}: is empty; list the class names, one on each line")
     if "" in names:  # tools differ on whether it takes a number, and every later class would shift
         raise InputError(
             f"{file}:{names.index('') + 1}: an empty line among the class names; remove or name it"
@@ -102,7 +104,11 @@ def _names(document: Document) -> list[str]:
         raise document.error(
             ("nc",), f"nc is {count}, but there are {len(names)} names; look for a missing one, or correct nc"
         )
-    return [name.strip() for name in names]
+    return [*map(_plain, names)]
+
+
+def _plain(name: str) -> str:
+    return name.replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def _keypoint_values(document: Document) -> int:

@@ -1,6 +1,5 @@
 """Segmentation masks. A folder's labelmap.txt names its colours; without one they are Cityscapes'."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,17 +8,15 @@ import numpy as np
 from PIL import Image
 
 from signstage.datasets.model import Box
+from signstage.datasets.readers.labelmap import Colour, read_labelmap
 from signstage.errors import InputError
 from signstage.pictures import Array, picture_size, read_rgb
-from signstage.reading import MAX_SETTINGS_BYTES, read_text
 
 VOID = 255  # a pixel that nobody labelled
 LEGEND_FILE = "labelmap.txt"
 MIN_REGION_PX = 16
 NOT_OBJECTS = frozenset({"background", "_background_"})
 _VOID_NAMES = frozenset({"void", "ignore", "ignored", "unlabeled", "unlabelled", "__ignore__"})
-
-Colour = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -41,25 +38,12 @@ CITYSCAPES = Legend(
 
 
 def legend_of(folder: Path) -> Legend:
-    """From labelmap.txt in the folder or beside it: a line `name:r,g,b` for each class, as CVAT writes."""
+    """From labelmap.txt in the folder or beside it."""
     file = next((f for f in (folder / LEGEND_FILE, folder.parent / LEGEND_FILE) if f.is_file()), None)
     if file is None:
         return CITYSCAPES
-    names: list[str] = []
-    colours: list[Colour] = []
-    for number, line in enumerate(read_text(file, MAX_SETTINGS_BYTES).splitlines(), 1):
-        if not line.strip() or line.startswith("# "):
-            continue
-        found = re.fullmatch(r"(.+?):\s*(\d{1,3})\s*,\s*(\d{1,3})\s*,\s*(\d{1,3})\s*(:.*)?", line.strip())
-        if not found or max(colour := (int(found[2]), int(found[3]), int(found[4]))) > 255:
-            raise InputError(f"{file}:{number}: write a name and its colour, as in road:128,64,128")
-        if colour in colours or len(names) == VOID:
-            raise InputError(
-                f"{file}:{number}: each class needs its own colour, and there may be {VOID} at most"
-            )
-        names.append(found[1].strip())
-        colours.append(colour)
-    return Legend(tuple(names), tuple(colours))
+    names = read_labelmap(file)
+    return Legend(tuple(names.values()), tuple(names))
 
 
 def legend_text(names: list[str]) -> str:

@@ -22,7 +22,6 @@ class _Part(BaseModel):
 
 
 class _Sign(_Part):
-    name: str = Field("", alias="class")
     box_xyxy: BoxXyxy = (0, 0, 0, 0)
     outline: Outline | None = None
 
@@ -39,10 +38,10 @@ class Record(_Part):
         by_column = defaultdict(list)
         for sign in self.signs or ():
             for column in {round(sign.box_xyxy[0] + step) for step in (-1, 0, 1)} if sign.outline else ():
-                by_column[sign.name, column].append(sign)
+                by_column[column].append(sign)
 
         def outlined(box: Box) -> Box:
-            for sign in by_column.get((box.name, round(box.box_xyxy[0])), ()):
+            for sign in by_column.get(round(box.box_xyxy[0]), ()):
                 if all(abs(a - b) < _SAME_PX for a, b in zip(sign.box_xyxy, box.box_xyxy, strict=True)):
                     return replace(box, outline=sign.outline or ())
             return box

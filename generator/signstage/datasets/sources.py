@@ -87,7 +87,7 @@ def _photographs(root: Path) -> list[Path]:
 
 def _frame(image: Path, root: Path, said_split: str = "") -> Frame:
     relative = image.relative_to(root)
-    split = said_split or split_by_folder(relative) or "train"
+    split = split_by_folder(relative) or said_split or "train"
     return Frame(image, picture_size(image), split=split, drive=drive_of(relative))
 
 

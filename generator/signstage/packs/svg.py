@@ -7,11 +7,11 @@ from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-import resvg_py
 from PIL import Image
 
 from signstage.errors import InputError
 from signstage.packs import fonts
+from signstage.packs.painter import paint
 from signstage.packs.svg_tree import NAMESPACE, Style, parse, styled
 from signstage.pictures import MAX_PIXELS
 
@@ -44,9 +44,11 @@ def rasterise(content: bytes, path: Path, side_px: int, own_fonts: tuple[Path, .
         options: dict = {f"{generic}_family": stand_in for generic in GENERIC_FAMILIES}
         options |= {"font_files": font_files if written else None, "skip_system_fonts": True}
         try:
-            png = resvg_py.svg_to_bytes(text, width=page_px, height=page_px, dpi=96, **options)
+            png = paint(text, options | {"width": page_px, "height": page_px, "dpi": 96})
         except ValueError as error:
-            raise InputError(f"{path}: cannot be drawn ({error}); export it again as plain SVG") from None
+            raise InputError(
+                f"{path}: cannot be drawn ({error}); export it as plain SVG, or as a PNG"
+            ) from None
         return Image.open(BytesIO(png)).convert("RGBA")
 
     page_px, page = side_px, draw(side_px)

@@ -145,9 +145,10 @@ def _read_values(path: Path) -> dict[str, Any]:
     content = read_bytes(path, MAX_SETTINGS_BYTES)
     if suffix == ".npz":
         return _arrays(content, path)
+    content = content.replace(b"\\'", b"'")  # OpenCV writes an escape that neither JSON nor YAML has
     if suffix == ".json":
         return values if isinstance(values := parse_json(content, path), dict) else {}
-    # OpenCV's dialect differs from YAML in its first line, and in needing no space after a colon.
+    # Its YAML also differs in the first line, and in needing no space after a colon.
     return parse_document(content.replace(b"%YAML:", b"#").replace(b":[", b": ["), path).data or {}
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator
 
-from signstage.documents import Document, OneOrMore, Settings, read_document
+from signstage.documents import Document, NameOrPath, OneOrMore, Settings, read_document
 from signstage.errors import suggestion
 
 Kind = Literal["real", "pretrain", "renders", "mixed", "library", "weather"]
@@ -39,10 +39,10 @@ class Experiment(Settings):
     real: OneOrMore[Path] = ()
     val: OneOrMore[Path] = ()
     exam: OneOrMore[Path] = ()
-    pack: str | None = None
+    pack: NameOrPath | None = None
     aliases: dict[str, OneOrMore[str]] = Field(default_factory=dict)
     classes: OneOrMore[str] = ()
-    model: str = "yolov8s"
+    model: NameOrPath = "yolov8s"
     pretrained: bool = True
     weights: Path | None = None
     arms: dict[str, Arm] = Field(default_factory=dict)
@@ -62,7 +62,7 @@ class Experiment(Settings):
     @classmethod
     def _count_or_list(cls, value: Any) -> Any:
         if isinstance(value, list | tuple):
-            return list(dict.fromkeys(value))
+            return list(dict.fromkeys(map(str, value)))
         if not (str(value).isdecimal() and 1 <= int(value) <= MAX_SEEDS):
             raise ValueError(f"give how many, from 1 to {MAX_SEEDS}, or a list such as [0, 1, 2]")
         return list(range(int(value)))

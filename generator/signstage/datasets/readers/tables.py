@@ -17,7 +17,9 @@ GTSDB_CLASSES = (  # noqa: SIM905
     "267 101 103-10 103-20 105-10 112 114 121-10 123 131 133-10 136-10 138-10 101-51 142-10 282 209 "
     "209-10 209-30 214 214-10 222 222-10 215 280 281 "
 ).split()
-_RTSD_COLUMNS = ("filename", "xfrom", "yfrom", "width", "height", "signclass")
+_RTSD_COLUMNS = {
+    name.replace("_", ""): name for name in ("filename", "x_from", "y_from", "width", "height", "sign_class")
+}
 _LINES_SEARCHED = 30  # for the first row, under any title
 
 Row = tuple[str, list[str]]
@@ -26,11 +28,18 @@ Row = tuple[str, list[str]]
 def read_table(path: Path) -> Annotations:
     lines = read_text(path).splitlines()
     for start, delimiter in product(range(min(len(lines), _LINES_SEARCHED)), ";,\t| "):
-        cells = _cells(lines[start][:2000], delimiter)
-        if set(_RTSD_COLUMNS) <= set(_headings(cells)):
+        cells = cells_of(lines[start][:2000], delimiter)
+        if set(_RTSD_COLUMNS) <= set(headings_of(cells)):
             return _rtsd(path, cells, _rows(lines, start + 1, delimiter, path))
-        if len(cells) == 6 and _names_picture(cells[0]):
-            if delimiter != " " and any(len(_cells(line, delimiter)) == 6 for line in lines[:start]):
+        if len(lacking := set(_RTSD_COLUMNS) - set(headings_of(cells))) == 1 and "xfrom" in headings_of(
+            cells
+        ):
+            raise InputError(
+                f"{path}:{start + 1}: RTSD's column '{_RTSD_COLUMNS[lacking.pop()]}' is missing; add it"
+            )
+        no_class = len(cells) == 5 and delimiter == ";" and lines[start].endswith(";")
+        if (len(cells) == 6 or no_class) and _names_picture(cells[0]):
+            if delimiter != " " and any(len(cells_of(line, delimiter)) == 6 for line in lines[:start]):
                 break  # the header of some other table, whose columns may mean other things
             return _gtsdb(path, _rows(lines, start, delimiter, path))
     raise NoBoxesError(
@@ -43,7 +52,7 @@ def _gtsdb(path: Path, rows: list[Row]) -> Annotations:
     entries: dict[str, Entry] = {}
     for place, cells in rows:
         if len(cells) != 6:
-            raise InputError(f"{place}: {len(cells)} values; write name;left;top;right;bottom;class")
+            raise InputError(f"{place}: {_counted(cells)}; write name;left;top;right;bottom;class")
         what = ("left", "top", "right", "bottom", "class")
         left, top, right, bottom, index = (
             _pixels(*pair, place) for pair in zip(cells[1:], what, strict=True)
@@ -57,7 +66,7 @@ def _gtsdb(path: Path, rows: list[Row]) -> Annotations:
 
 
 def _rtsd(path: Path, header: list[str], rows: list[Row]) -> Annotations:
-    headings = _headings(header)
+    headings = headings_of(header)
     columns = [headings.index(heading) for heading in _RTSD_COLUMNS]
     entries: dict[str, Entry] = {}
     for place, cells in rows:
@@ -65,7 +74,7 @@ def _rtsd(path: Path, header: list[str], rows: list[Row]) -> Annotations:
             continue
         if not max(columns) < len(cells) <= len(header):
             raise InputError(
-                f"{place}: {len(cells)} values under {len(header)} headings; correct or remove the row"
+                f"{place}: {_counted(cells)} under {len(header)} headings; correct or remove the row"
             )
         file_name, name = cells[columns[0]], cells[columns[5]]
         if not file_name:
@@ -76,6 +85,10 @@ def _rtsd(path: Path, header: list[str], rows: list[Row]) -> Annotations:
     return Annotations("RTSD", path, names, list(entries.values()))
 
 
+def _counted(cells: list[str]) -> str:
+    return f"{len(cells)} values ({';'.join(cells)[:60]})"
+
+
 def _pixels(cell: str, what: str, place: str) -> float:
     if re.fullmatch(r"[1-9][.,]\d{3}", cell):
         raise InputError(f"{place}: {what} '{cell}' may have a thousands separator; write it without one")
@@ -83,11 +96,11 @@ def _pixels(cell: str, what: str, place: str) -> float:
 
 
 def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[Row]:
-    numbered = ((f"{path}:{n}", _cells(line, delimiter)) for n, line in enumerate(lines[start:], start + 1))
+    numbered = ((f"{path}:{n}", cells_of(line, delimiter)) for n, line in enumerate(lines[start:], start + 1))
     return [(place, cells) for place, cells in numbered if cells and not cells[0].startswith("#")]
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def cells_of(line: str, delimiter: str) -> list[str]:
     try:
         cells = [
             cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -99,7 +112,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return cells
 
 
-def _headings(cells: list[str]) -> list[str]:
+def headings_of(cells: list[str]) -> list[str]:
     return [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
 
 
