@@ -57,7 +57,7 @@ def session():
     bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
     pack = folder / "pack"
     addon("command").preferences().command = str(folder / "nowhere")
-    yield from refused(ops.open_pack, "make setup", directory=str(pack))
+    yield from refused(ops.open_pack, "make core", directory=str(pack))
     addon("command").preferences().command = command
 
     yield from done(ops.open_pack, directory=str(pack))

@@ -19,7 +19,7 @@ from .state import session
 ADDON = __name__.rpartition(".ui.")[0]
 POLL_S = 0.1
 HOW_TO_INSTALL = (
-    "The signstage command was not found. Run 'make setup' in signstage's folder, "
+    "The signstage command was not found. Run 'make core' in signstage's folder, "
     "then choose that folder here."
 )
 
