@@ -14,7 +14,8 @@ from signstage.files import cache_folder
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import open_project
 from signstage.recipe import Recipe
-from signstage.run.crew import Crew, usable_cores
+from signstage.run.cores import usable_cores
+from signstage.run.crew import Crew
 from signstage.run.frames import make_frame
 
 EXTRAS = {
