@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from signstage.errors import InputError
 
@@ -124,6 +124,7 @@ def score(
     val: AnyPath | None = None,
     threshold: float | None = None,
     ids: AnyPath | None = None,
+    split: Literal["test", "val"] = "test",
 ) -> Score:
     """Score a `.pt` or `.onnx` detector, or COCO predictions, on one or more sets of real frames.
 
@@ -149,6 +150,7 @@ def score(
         val=_path(val) if val else None,
         threshold=threshold,
         ids=_path(ids) if ids else None,
+        split=split,
     )
     results, _ = evaluate(_path(weights), exams, options)
     if json_file:
