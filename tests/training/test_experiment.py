@@ -20,6 +20,7 @@ from signstage.exam.evaluate import ExamOptions, evaluate
 from signstage.exam.results import compare, read_results
 from signstage.exam.stress import stress_table
 from signstage.pictures import read_rgb
+from signstage.steering.sources import find_sources
 from signstage.training.conduct import conduct, still_rising
 from signstage.training.detector import load_detector
 from signstage.training.export import check_export, export_onnx
@@ -138,6 +139,22 @@ def test_moved_weights_still_know_what_they_have_seen(done, home, tmp_path):
     assert str(home.parent).encode() not in moved.read_bytes()
     with pytest.raises(InputError, match="duplicates a validation frame"):
         evaluate(moved, [home / "real"], ExamOptions(size_px=64))
+
+
+def test_each_run_leaves_validation_scores_for_the_next_recipe(done, home):
+    [stored] = find_sources([done.out]).results
+    again, _ = evaluate(done.weights, [home / "real"], ExamOptions(size_px=64, device="cpu", split="val"))
+    assert (stored.scores[0].arm, stored.exam.frames) == ("pretrain", 30)
+    assert again.scores[0].map50_95 == stored.scores[0].map50_95
+
+
+def test_an_export_whose_boxes_would_be_misread_is_refused(done, tmp_path):
+    export_onnx(done.weights, tmp_path / "a.onnx", 64, None)
+    graph = onnx.load(tmp_path / "a.onnx")
+    next(each for each in graph.metadata_props if each.key == "head").value = "RTDETRDecoder"
+    onnx.save(graph, tmp_path / "a.onnx")
+    with pytest.raises(InputError, match="COCO predictions"):
+        load_detector(tmp_path / "a.onnx")
 
 
 def test_compare_reads_an_experiment(done):

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from exam.toy_sets import TINY_MODEL
 from signstage.errors import InputError, SignstageError
+from signstage.exam.history import History
 from signstage.training import loading
 from signstage.training.trainer import StageTrainer
-from signstage.training.weights import read_checkpoint, read_weights
+from signstage.training.weights import new_model, read_checkpoint, read_weights, write_weights
 
 
 def trainer_of(run, validation=None):
@@ -95,7 +97,9 @@ def test_a_sign_that_the_weather_hides_loses_its_label(ready, monkeypatch):
         )
 
 
-def test_weights_never_run_code(tmp_path):
+def test_weights_never_run_code(tmp_path, monkeypatch):
+    monkeypatch.setattr("ultralytics.nn.tasks.SAFE_LOAD", False)  # as if a program had imported it first
+
     class Payload:
         def __reduce__(self):
             return open, (str(tmp_path / "ran"), "w")
@@ -104,3 +108,42 @@ def test_weights_never_run_code(tmp_path):
     with pytest.raises(InputError, match="loads safely"):
         read_weights(tmp_path / "weights.pt")
     assert not (tmp_path / "ran").exists()
+
+
+def test_mosaics_keep_the_stated_share_of_real_frames(ready):
+    dataset = ready("mixed").train_loader.dataset
+    dataset.buffer[:] = range(55, 115)  # 5 real frames among 55 renders
+    mosaic = dataset.transforms.transforms[0].transforms[0]
+    assert np.mean([np.less(mosaic.get_indexes(), 60) for _ in range(500)]) == pytest.approx(0.8, abs=0.04)
+
+
+def test_ultralytics_own_callbacks_never_run(ready):
+    trainer, called = ready("real"), []
+
+    def tracker(_):
+        called.append("tracker")
+
+    tracker.__module__ = "ultralytics.utils.callbacks.wb"
+    trainer.callbacks["on_train_end"] = [tracker, lambda _: called.append("ours")]
+    trainer.run_callbacks("on_train_end")
+    assert called == ["ours"]
+
+
+def test_starting_weights_keep_their_classes_under_any_spelling(plan_with, home, tmp_path):
+    model = new_model(str(home / "tiny.yaml"), 3)
+    model.args, model.names = {"imgsz": 64}, {0: "halt", 1: "other", 2: "blue"}
+    model.model[-1].cv3[0][-1].bias.data[:] = torch.tensor([1.0, 2.0, 3.0])
+    write_weights(tmp_path / "fleet.pt", model, History())
+    changes = "arms=real", f"weights={tmp_path / 'fleet.pt'}", "aliases={stop: blue, rare: halt}"
+    trainer = trainer_of(plan_with(*changes).runs[0])
+    trainer.setup_model()
+    assert trainer.model.model[-1].cv3[0][-1].bias[::2].tolist() == [3, 1]
+    write_weights(tmp_path / "fleet.pt", model.eval().fuse(verbose=False), History())
+    with pytest.raises(InputError, match="fused"):
+        plan_with(*changes)
+
+
+def test_a_model_with_another_head_is_refused(tmp_path):
+    (tmp_path / "pose.yaml").write_text(TINY_MODEL.replace("Detect, [nc]", "Pose, [nc, [1, 2]]"))
+    with pytest.raises(InputError, match="its head is Pose"):
+        new_model(str(tmp_path / "pose.yaml"), 3)

@@ -1,6 +1,7 @@
 """The thin trainer, and the only code that imports Ultralytics.
 
-Ultralytics reads these settings once, when it is imported, so they are made here first.
+Ultralytics reads these settings once, when it is imported, so they are made here first. A program may have
+imported it earlier, so the safety of `weights` and the silence of `trainer` do not rest on them.
 """
 
 import os

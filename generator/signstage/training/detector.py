@@ -1,6 +1,7 @@
 """Running a checkpoint or an ONNX export on frames, through one path, so that their scores are alike."""
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -102,13 +103,18 @@ def _load_onnx(path: Path, size_px: int | None) -> Detector:
         session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
         about, source = session.get_modelmeta().custom_metadata_map, session.get_inputs()[0]
         by_index = ast.literal_eval(about["names"])
-        names, (_, _, height, width) = tuple(str(by_index[i]) for i in range(len(by_index))), source.shape
+        names = tuple(str(by_index[i]) for i in range(len(by_index)))
+        batch, channels, height, width = source.shape
     except Exception:  # onnxruntime's errors share no base class
         about = {}
-    if about.get("task") != "detect":
+    # RT-DETR also calls itself a detector, but its boxes are shares of a stretched frame.
+    is_detr = re.search("rt-?detr", about.get("head") or about.get("description", ""), re.IGNORECASE)
+    if about.get("task") != "detect" or is_detr:
         raise InputError(
-            f"{path}: not an Ultralytics detector's ONNX export; score its COCO predictions instead"
+            f"{path}: not an Ultralytics YOLO detector's ONNX export; score its COCO predictions instead"
         )
+    if channels != 3 or (isinstance(batch, int) and batch != 1):
+        raise InputError(f"{path}: takes {batch} pictures of {channels} channels; export it for 1 of 3")
     fixed_px = (width, height) if isinstance(width, int) and isinstance(height, int) else None
     if fixed_px and size_px and size_px != max(fixed_px):
         raise InputError(f"{path}: is fixed at {width}x{height}; leave out --size, or export it again")

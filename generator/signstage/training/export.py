@@ -15,7 +15,7 @@ from signstage.errors import InputError, SignstageError
 from signstage.files import write_atomically
 from signstage.pictures import Array, picture_size, read_rgb
 from signstage.training.detector import Detector, load_detector, padded
-from signstage.training.weights import HISTORY_KEY, plain_name
+from signstage.training.weights import HISTORY_KEY, plain_name, running_no_code
 
 MAX_BOX_GAP_PX = 0.5
 MAX_SCORE_GAP = 0.002
@@ -39,7 +39,8 @@ def export_onnx(weights: Path, to: Path, size_px: int, camera: str | None) -> Ex
     checkpoint = load_detector(weights, size_px, "cpu")
     camera_px, picture = _camera(camera, checkpoint)
     width, height = padded(np.array(camera_px) * size_px / max(camera_px), checkpoint.stride_px)
-    with plain_name(weights) as copy, warnings.catch_warnings():  # Ultralytics writes beside the weights
+    # A copy, since Ultralytics writes beside the weights.
+    with plain_name(weights) as copy, running_no_code(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             file = YOLO(copy).export(format="onnx", imgsz=(height, width), simplify=False, device="cpu")

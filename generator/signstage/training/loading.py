@@ -1,12 +1,13 @@
 """Frames handed to Ultralytics as a list. Its own scan rewrites JPEGs and leaves caches among labels."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ultralytics.data.augment import Albumentations
+from ultralytics.data.augment import Albumentations, Mosaic
 from ultralytics.data.dataset import YOLODataset
 
 from signstage.datasets.survey import horizon_share
@@ -20,6 +21,8 @@ class StageDataset(YOLODataset):
 
     def __init__(self, stage: Stage, names: tuple[str, ...], scratch: Path, arguments: Any) -> None:
         self.frames = [frame for pool in stage.pools for frame in pool.frames]
+        self.shares = [pool.share for pool in stage.pools]
+        self.pool_of = [number for number, pool in enumerate(stage.pools) for _ in pool.frames]
         self.weather, self.horizon_share = stage.weather, horizon_share(self.frames)
         self.indices = {name: index for index, name in enumerate(names)}
         self.visible: dict[int, Array] = {}
@@ -54,7 +57,20 @@ class StageDataset(YOLODataset):
         transforms.transforms = [
             each for each in transforms.transforms if not isinstance(each, Albumentations)
         ]
+        mosaic = transforms.transforms[0].transforms[0]
+        assert isinstance(mosaic, Mosaic)
+        mosaic.get_indexes = self.mosaic_partners
         return transforms
+
+    def mosaic_partners(self) -> list[int]:
+        """Three frames from the buffer, by the pools' shares.
+
+        Ultralytics draws them evenly, but a frame enters the buffer only when it is read from disk,
+        so a large pool of renders would crowd out a small one of real frames.
+        """
+        held = Counter(self.pool_of[index] for index in self.buffer)
+        weights = [self.shares[self.pool_of[index]] / held[self.pool_of[index]] for index in self.buffer]
+        return random.choices(self.buffer, weights, k=3)
 
     def get_image_and_label(self, index: int) -> dict[str, Any]:
         """Weather goes on a frame as it is read, before any mosaic, and stays while it is buffered."""

@@ -34,6 +34,10 @@ def pick_devices(wanted: str) -> list[str]:
     return devices
 
 
+def has_bfloat16(device: str) -> bool:
+    return device.startswith("cuda") and torch.cuda.get_device_capability(device)[0] >= 8
+
+
 def use_cores(share: float = 1.0) -> None:
     """Give torch this share of the container's cores, and no more than OMP_NUM_THREADS."""
     asked = os.environ.get("OMP_NUM_THREADS", "")

@@ -11,17 +11,16 @@ from signstage.datasets.survey import fingerprint
 from signstage.errors import InputError
 from signstage.exam.history import history_of
 from signstage.exam.report import exam_part
-from signstage.exam.significance import MIN_DRIVES, MIN_SEEDS
 from signstage.files import digest
 from signstage.training.arms import Stage, schedule, stages
+from signstage.training.cautions import cautions
 from signstage.training.estimate import estimate_s
 from signstage.training.experiment import Experiment
 from signstage.training.material import Material, gather
 from signstage.training.run import Run
 from signstage.training.trainer import Setup
-from signstage.training.weights import fetch_pretrained, new_model, read_weights
+from signstage.training.weights import fetch_pretrained, history_to_start_from, new_model
 
-MIN_REAL_PASSES, MIN_STEPS = 50, 3000  # below either, the real-only arm is taken to be undertrained
 RANDOM = "random"
 
 
@@ -37,24 +36,25 @@ class Plan:
 def make_plan(experiment: Experiment) -> Plan:
     assert experiment.out and experiment.optimizer and experiment.rate
     architecture = experiment.model if experiment.model.endswith(".yaml") else f"{experiment.model}.yaml"
-    earlier = {arm.weights: read_weights(arm.weights)[1] for arm in experiment.arms.values() if arm.weights}
+    earlier = {
+        arm.weights: history_to_start_from(arm.weights) for arm in experiment.arms.values() if arm.weights
+    }
     material = gather(experiment, list(earlier.values()))
-    notes, pretrained = list(material.notes), None
-    if not all(arm.weights for arm in experiment.arms.values()):
-        new_model(architecture, 1)
-        if experiment.pretrained and not _began_at_random(experiment.out):
-            pretrained = fetch_pretrained(experiment.model)
-        if pretrained is None:
-            why = (
-                f"no pretrained {Path(experiment.model).stem} can be had"
-                if experiment.pretrained
-                else "as asked"
-            )
-            notes.append(f"Starting from random weights: {why}.")
+    pretrained, notes = _pretrained(experiment, experiment.out, architecture)
+    notes = material.notes + notes
     rounds, round_steps = schedule(experiment, material)
     frames = material.real or next(iter(material.renders.values()))
     camera_px = Counter(frame.size_px for frame in frames).most_common(1)[0][0]
     validation = material.validation
+    setup = Setup(
+        material.names,
+        0,
+        experiment.batch,
+        experiment.size_px,
+        experiment.exam_size_px,
+        experiment.optimizer,
+        experiment.rate,
+    )
 
     runs = []
     for name, arm in experiment.arms.items():
@@ -71,15 +71,6 @@ def make_plan(experiment: Experiment) -> Plan:
                     f"What {arm.weights.name} was trained on is not known, "
                     "so the exam was not checked against it."
                 )
-        setup = Setup(
-            material.names,
-            0,
-            experiment.batch,
-            experiment.size_px,
-            experiment.exam_size_px,
-            experiment.optimizer,
-            experiment.rate,
-        )
         settings = asdict(setup) | {
             "model": digest(Path(architecture).read_bytes())
             if Path(architecture).is_absolute()
@@ -114,7 +105,7 @@ def make_plan(experiment: Experiment) -> Plan:
         ]
     for run in runs:
         _check_unchanged(run)
-    notes += _warnings(experiment, material, rounds * round_steps)
+    notes += cautions(experiment, material, rounds * round_steps)
     runs.sort(key=lambda run: experiment.seeds.index(run.setup.seed))
     return Plan(experiment, experiment.out, material, runs, list(dict.fromkeys(notes)))
 
@@ -165,6 +156,18 @@ def _data_of(stage: Stage, material: Material) -> dict[str, object]:
     return {"pools": pools, "weather": stage.weather}
 
 
+def _pretrained(experiment: Experiment, out: Path, architecture: str) -> tuple[Path | None, list[str]]:
+    """What the arms that have no weights of their own start from, and a note if that is nothing."""
+    if all(arm.weights for arm in experiment.arms.values()):
+        return None, []
+    new_model(architecture, 1)  # a wrong name fails here, before anything is fetched
+    if not experiment.pretrained:
+        return None, ["Starting from random weights: as asked."]
+    if not _began_at_random(out) and (weights := fetch_pretrained(experiment.model)):
+        return weights, []
+    return None, [f"Starting from random weights: no pretrained {Path(experiment.model).stem} can be had."]
+
+
 def _began_at_random(out: Path) -> bool:
     """If so, later runs do too, though the pretrained weights may have come within reach."""
     begun = (file for file in out.glob("*/seed-*/run.json") if any(file.parent.glob("*/rounds.json")))
@@ -182,35 +185,3 @@ def _check_unchanged(run: Run) -> None:
                 f"{run.folder}: was trained with other settings ('{key}' has changed); "
                 f"give the experiment a new 'out', or remove that folder{other_exam}"
             )
-
-
-def _warnings(experiment: Experiment, material: Material, steps: int) -> list[str]:
-    notes = []
-    passes = steps * experiment.batch / max(len(material.real), 1)
-    if material.real and (passes < MIN_REAL_PASSES or steps < MIN_STEPS):
-        notes.append(
-            f"The real-only arm is undertrained ({steps} steps, {passes:.0f} passes over its frames; "
-            "it should have "
-            f"{MIN_STEPS} and {MIN_REAL_PASSES}), and that flatters renders. Raise 'steps'."
-        )
-    exam = material.exam
-    shared = (
-        {frame.drive for frame in material.real} & {frame.drive for frame in exam.frames} - {""}
-        if exam
-        else set()
-    )
-    if shared:
-        notes.append(
-            f"The exam shares drives with training, such as '{min(shared)}'; other roads will score lower."
-        )
-    if exam is None or not exam.card.real:
-        notes.append(
-            "There is no real exam. Name one under 'exam', or score the weights with `signstage eval`."
-        )
-    elif len(experiment.arms) > 1 and (exam.card.drives < MIN_DRIVES or len(experiment.seeds) < MIN_SEEDS):
-        notes.append(
-            f"The arms cannot be told apart: that takes {MIN_SEEDS} seeds and {MIN_DRIVES} exam drives. "
-            "If the exam's "
-            "frames are unrelated stills, or one long drive, 'frames_per_drive' cuts it into blocks."
-        )
-    return notes

@@ -15,9 +15,9 @@ import torch
 from signstage.exam.evaluate import score_detections
 from signstage.exam.history import History
 from signstage.exam.paper import Exam
-from signstage.exam.results import Results, read_results
+from signstage.exam.results import VALIDATION_FILE, Results, read_results
 from signstage.exam.scores import Score
-from signstage.files import write_atomically
+from signstage.files import digest, write_atomically
 from signstage.progress import LINE_INTERVAL_S, say
 from signstage.training.arms import Stage
 from signstage.training.detector import detector_of
@@ -59,7 +59,11 @@ class Run:
 
     def first_model(self) -> Any:
         if self.start:
-            return read_weights(self.start)[0]
+            # Ultralytics keeps a class's output only where the two names are spelt alike.
+            model = read_weights(self.start)[0]
+            matched = self.history.terms.match([*self.setup.names, *map(str, model.names.values())])
+            model.names = {index: matched[str(name)] for index, name in model.names.items()}
+            return model
         torch.manual_seed(self.setup.seed)
         return new_model(self.architecture, len(self.setup.names))
 
@@ -67,14 +71,19 @@ class Run:
 def carry_out(run: Run, device: str, loaders: int) -> Score | None:
     if not run.weights.is_file():
         _train(run, device, loaders)
-    if run.exam is None:
-        return None
-    file = run.folder / "score.json"
-    if not (file.is_file() and read_results(file).exam.fingerprint == run.exam.card.fingerprint):
+    if run.validation:
+        _score(run, run.validation, run.folder / VALIDATION_FILE, device)
+    return _score(run, run.exam, run.folder / "score.json", device) if run.exam else None
+
+
+def _score(run: Run, exam: Exam, file: Path, device: str) -> Score:
+    earlier = read_results(file) if file.is_file() else None
+    wanted = exam.card.fingerprint, digest(run.weights.read_bytes())
+    if earlier is None or (earlier.exam.fingerprint, earlier.scores[0].model) != wanted:
         model, history = read_weights(run.weights)
-        detections = detector_of(model, run.setup.exam_size_px, device, history).detect(run.exam.frames)
-        score = score_detections(run.exam, detections, run.weights, history)
-        write_atomically(file, Results(exam=run.exam.card, scores=[score]).model_dump_json())
+        detections = detector_of(model, run.setup.exam_size_px, device, history).detect(exam.frames)
+        score = score_detections(exam, detections, run.weights, history)
+        write_atomically(file, Results(exam=exam.card, scores=[score]).model_dump_json())
     return read_results(file).scores[0]
 
 

@@ -1,7 +1,8 @@
 """One stage of one run: Ultralytics' training loop, with its traps closed."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ from typing import Any
 import torch
 from ultralytics.data.build import InfiniteDataLoader, seed_worker
 from ultralytics.models.yolo.detect import DetectionTrainer
-from ultralytics.utils import SETTINGS
 
 from signstage.errors import SignstageError
 from signstage.exam.history import History
@@ -20,10 +20,10 @@ from signstage.files import PARTIAL_SUFFIX, write_atomically
 from signstage.training.arms import Stage
 from signstage.training.detector import detector_of
 from signstage.training.loading import RoundSampler, StageDataset
-from signstage.training.weights import read_checkpoint
+from signstage.training.machine import has_bfloat16
+from signstage.training.weights import read_checkpoint, running_no_code
 
 VALIDATIONS = 5  # in the last stage, all in its second half
-_TRACKERS = ("sync", "clearml", "comet", "dvc", "mlflow", "raytune", "tensorboard", "wandb")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,6 @@ class Setup:
 
 def arguments(setup: Setup, stage: Stage, device: str) -> dict[str, Any]:
     """Every setting in which a stage differs from Ultralytics' defaults."""
-    has_bf16 = device.startswith("cuda") and torch.cuda.get_device_capability(device)[0] >= 8
     return {
         "seed": setup.seed,
         "batch": setup.batch,
@@ -57,10 +56,23 @@ def arguments(setup: Setup, stage: Stage, device: str) -> dict[str, Any]:
         "close_mosaic": stage.rounds // 10,
         "fliplr": 0.0,  # a mirrored "keep left" is a "keep right"
         "flipud": 0.0,
-        "amp": "bf16" if has_bf16 else False,  # plain `True` fetches a model to check itself with
+        "amp": "bf16" if has_bfloat16(device) else False,  # plain `True` fetches a model to check itself with
         "plots": False,  # they fetch a font
         "device": device,
     }
+
+
+@contextmanager
+def naming_memory_faults(setup: Setup) -> Iterator[None]:
+    """Only CUDA has a class for running out of memory; Apple's GPUs say it in words."""
+    try:
+        yield
+    except RuntimeError as error:
+        if "out of memory" not in str(error).lower():
+            raise
+        raise SignstageError(
+            f"out of memory at batch {setup.batch}; lower 'batch' in the experiment, for all arms alike"
+        ) from None
 
 
 class StageTrainer(DetectionTrainer):
@@ -80,14 +92,8 @@ class StageTrainer(DetectionTrainer):
         device: str,
         loaders: int,
     ) -> None:
-        SETTINGS.update(dict.fromkeys(_TRACKERS, False))
-        self.setup, self.stage, self.start, self.validation, self.loaders = (
-            setup,
-            stage,
-            start,
-            validation,
-            loaders,
-        )
+        self.setup, self.stage, self.start = setup, stage, start
+        self.validation, self.loaders = validation, loaders
         self.log_file = folder / "rounds.json"
         self.resumed_from = folder / "weights" / "last.pt"
         self.log: list[dict[str, Any]] = []
@@ -98,13 +104,14 @@ class StageTrainer(DetectionTrainer):
         torch.set_num_threads(threads)  # Ultralytics sets its own count
 
     def train(self) -> None:
-        try:
+        with naming_memory_faults(self.setup):
             super().train()
-        except torch.cuda.OutOfMemoryError:
-            raise SignstageError(
-                f"out of memory at batch {self.setup.batch}; lower 'batch' in the experiment, "
-                "for all arms alike"
-            ) from None
+
+    def run_callbacks(self, event: str) -> None:
+        """None of Ultralytics' own, which report to it and to whatever trackers are installed."""
+        for callback in self.callbacks.get(event, ()):
+            if not callback.__module__.startswith("ultralytics."):
+                callback(self)
 
     def get_dataset(self) -> dict[str, Any]:
         """No data.yaml reaches Ultralytics, which would run its `download` key."""
@@ -118,14 +125,15 @@ class StageTrainer(DetectionTrainer):
             self.log = json.loads(self.log_file.read_text())[: self.saved["epoch"] + 1]
         else:
             model = self.start()
-        self.model = self.get_model(model.yaml, model, verbose=False)
+        with running_no_code():  # the model is built again from the description inside the weights
+            self.model = self.get_model(model.yaml, model, verbose=False)
         return self.saved
 
     def get_dataloader(self, dataset_path: str, batch_size: int, rank: int, mode: str) -> Any:
         if mode != "train":
             return self.train_loader  # never read: `validate` scores as the exam does
         if batch_size != self.setup.batch:  # Ultralytics has halved it, for this arm alone
-            raise torch.cuda.OutOfMemoryError
+            raise torch.cuda.OutOfMemoryError("out of memory")
         dataset = StageDataset(self.stage, self.setup.names, self.save_dir, self.args)
         loaders = self.loaders if self.device.type == "cuda" else 0
         return InfiniteDataLoader(

@@ -14,10 +14,12 @@ from typing import Any
 import torch
 import ultralytics
 from pydantic import ValidationError
+from ultralytics.nn import tasks
+from ultralytics.nn.modules import Detect, v10Detect
 from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_load
 from ultralytics.utils.downloads import GITHUB_ASSETS_NAMES
 
-from signstage.errors import InputError
+from signstage.errors import InputError, SignstageError
 from signstage.exam.history import History
 from signstage.files import cache_folder, write_atomically
 
@@ -31,12 +33,21 @@ def read_weights(path: Path) -> tuple[Any, History]:
     return model, read_history(checkpoint.get(HISTORY_KEY), path)
 
 
+def history_to_start_from(path: Path) -> History:
+    model, history = read_weights(path)
+    if model.is_fused():  # Ultralytics would load what fits, and lose every batch norm
+        raise InputError(f"{path}: is fused for inference, and cannot be trained; give the unfused weights")
+    return history
+
+
 def read_checkpoint(path: Path) -> tuple[Any, dict[str, Any]]:
     if not path.is_file():  # Ultralytics would look for the name on the network
         raise InputError(f"{path}: no such file; check the path")
     try:
-        with plain_name(path) as readable:
+        with plain_name(path) as readable, running_no_code():
             model, checkpoint = load_checkpoint(readable)
+    except SignstageError:
+        raise
     except Exception as error:  # a foreign pickle fails in any way
         raise InputError(
             f"{path}: not weights that Ultralytics loads safely ({type(error).__name__}); "
@@ -47,6 +58,18 @@ def read_checkpoint(path: Path) -> tuple[Any, dict[str, Any]]:
             f"{path}: a {type(model).__name__}; give a YOLO detection model, or its COCO predictions"
         )
     return model, checkpoint
+
+
+@contextmanager
+def running_no_code() -> Iterator[None]:
+    """Ultralytics' restricted loading, which it reads from the environment once and drops on an old torch."""
+    if not (hasattr(tasks, "SAFE_LOAD") and hasattr(torch.serialization, "get_unsafe_globals_in_checkpoint")):
+        raise SignstageError("this torch or Ultralytics would run code from a model's file; upgrade both")
+    before, tasks.SAFE_LOAD = tasks.SAFE_LOAD, True
+    try:
+        yield
+    finally:
+        tasks.SAFE_LOAD = before
 
 
 @contextmanager
@@ -84,14 +107,20 @@ def write_weights(path: Path, model: Any, history: History) -> None:
 
 def new_model(architecture: str, class_count: int) -> Any:
     """Random weights, from a name such as yolov8s.yaml or the path of a model file."""
-    try:
-        return DetectionModel(yaml_model_load(architecture), nc=class_count, verbose=False)
-    except Exception as error:  # a model file is a little program, and fails in any way
-        raise InputError(
-            f"model: '{architecture.removesuffix('.yaml')}' is no Ultralytics detector "
-            f"({type(error).__name__}); "
-            "use a name such as yolov8s or yolo26n, or a model's .yaml file"
-        ) from None
+    with running_no_code():
+        try:
+            model = DetectionModel(yaml_model_load(architecture), nc=class_count, verbose=False)
+        except Exception as error:  # a model file is a little program, and fails in any way
+            fault = type(error).__name__
+        else:
+            # Ultralytics builds any head here, and a mask's or a pose's outputs would be read as classes.
+            if type(head := model.model[-1]) in (Detect, v10Detect):
+                return model
+            fault = f"its head is {type(head).__name__}"
+    raise InputError(
+        f"model: '{architecture.removesuffix('.yaml')}' is no Ultralytics detector ({fault}); "
+        "use a name such as yolov8s or yolo26n, or a model's .yaml file"
+    )
 
 
 def fetch_pretrained(name: str) -> Path | None:
