@@ -124,3 +124,18 @@ def test_independent_stresses_rise_and_repeat(kind):
     changes = [np.abs(corrupt(rgb, kind, level, 0).astype(int) - rgb).mean() for level in (1, 2, 3)]
     assert 0 < changes[0] < changes[1] < changes[2]
     assert (corrupt(rgb, kind, 2, 5) == corrupt(rgb, kind, 2, 5)).all()
+
+
+def test_the_validation_split_is_scored_apart_and_marked(tmp_path):
+    real = toy_set(tmp_path / "real", 0, {"train": 2, "val": 3, "test": 8})
+    arguments = ["eval", perfect(tmp_path / "p.json", real), real, "--json", tmp_path / "s.json"]
+    for extra, frames, marked in (([], 8, False), (["--split", "val", "--trained-on", real], 3, True)):
+        result = CliRunner().invoke(app, list(map(str, arguments + extra)), catch_exceptions=False)
+        card = json.loads((tmp_path / "s.json").read_text())["exam"]
+        assert (card["frames"], card["validation"], "flattered" in result.output) == (frames, marked, marked)
+
+
+def test_a_threshold_is_never_chosen_on_a_test_split(tmp_path):
+    real = toy_set(tmp_path / "real", 0, {"train": 4, "test": 8})
+    results, _ = evaluate(perfect(tmp_path / "p.json", real), [real], ExamOptions(val=real))
+    assert results.exam.frames == 8

@@ -129,8 +129,19 @@ def test_operating_point_confusions_and_worst_mistakes():
     assert best_threshold(match(exam, detections_of(found, NAMES))) == 0.3
 
 
+def test_the_threshold_keeps_clear_of_the_weakest_sign():
+    found = detections_of([[(*BOX, 0.8, 0), (*ELSEWHERE, 0.2, 0)]], NAMES)
+    assert best_threshold(match(paper_exam([[("a", BOX)]], NAMES), found)) == 0.5
+
+
 def test_one_sign_under_two_merged_names_is_no_false_alarm():
     exam = paper_exam([[("limit", BOX)]], ["limit"])
     exam.terms.aliases = {"limit": ("30", "50")}
     result = scored(exam, [[(*BOX, 0.9, 0), (*BOX, 0.8, 1)]], names=("30", "50"))
     assert result.operating_point.precision == 1
+
+
+def test_real_boxes_are_counted_under_the_exams_spelling():
+    exam = paper_exam([[("Keep Left", BOX)]], ["Keep Left"])
+    result = scored(exam, [[(*BOX, 0.9, 0)]], History(real_boxes={"keep_left": 70}), names=("keep_left",))
+    assert result.classes["Keep Left"].real_boxes == 70

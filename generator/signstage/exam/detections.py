@@ -98,7 +98,7 @@ def _frame_positions(
 ) -> list[int | None]:
     """Each prediction's frame: by its file_name, the table of images, or an id that is a name."""
     positions = {frame.image: position for position, frame in enumerate(frames)}
-    names = []
+    names: list[str] = []
     for item in items:
         if item.get("image_id") in (None, "") and not item.get("file_name"):
             raise InputError(f"{path}: prediction {len(names)} names no picture; give it an image_id")

@@ -80,7 +80,7 @@ def evaluate(path: Path, exam_paths: Sequence[Path], options: ExamOptions) -> tu
         return detector.detect(on.frames) if detector else read_predictions(path, on.frames, options.ids)
 
     if options.val:
-        validation = open_validation([options.val], terms)
+        validation = open_validation([options.val], terms, by_name=False)
         seen = history.seen | {"a frame of --val": [look.likeness for look in validation.looks]}
         history = history.model_copy(update={"seen": seen})
     exam = unseen_exam(exam, [history], options.drop_seen, "--drop-seen")

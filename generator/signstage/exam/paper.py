@@ -85,9 +85,9 @@ def open_exam(paths: Sequence[Path], terms: Terms) -> Exam:
     return make_exam(frames, names, " and ".join(map(_describe, sets)), terms)
 
 
-def open_validation(paths: Sequence[Path], terms: Terms) -> Exam:
+def open_validation(paths: Sequence[Path], terms: Terms, by_name: bool = True) -> Exam:
     """Of each set its validation split, else what is not held out."""
-    sets = [open_without_exam(path) for path in paths]
+    sets = [open_without_exam(path, by_name=by_name) for path in paths]
     frames, names = read_terms(sets, [each.split("val") or each.frames for each in sets], terms)
     if rendered := next((frame for frame in frames if frame.rendered), None):
         raise InputError(f"{rendered.image}: a rendered frame; give a set of real photographs")
@@ -95,15 +95,15 @@ def open_validation(paths: Sequence[Path], terms: Terms) -> Exam:
     return make_validation(frames, names, source, terms)
 
 
-def open_without_exam(path: Path, exams: Iterable[Path] = ()) -> LabelledSet:
+def open_without_exam(path: Path, exams: Iterable[Path] = (), by_name: bool = True) -> LabelledSet:
     """A set less its test split, which is never opened.
 
-    One that is among `exams`, or is named like one, loses whichever part an exam would take of it.
+    One of `exams` loses whichever part an exam takes of it. `by_name` refuses a set that is named as one.
     """
     layout = read_layout(path.expanduser().absolute())
     root, splits = layout.root.resolve(), set(layout.splits.values())
     known = any(root == (each.parent if each.is_file() else each).resolve() for each in exams)
-    named = splits == {"train"} and _EXAM_NAME.search(root.name)
+    named = by_name and splits == {"train"} and _EXAM_NAME.search(root.name)
     unread = next((split for split in ("test", "val") if split in splits), "train") if known else "test"
     if named or splits == {unread}:
         why = "has only a test split"

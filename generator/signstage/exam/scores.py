@@ -126,13 +126,16 @@ def mean_average_precision(exam: Exam, matches: Matches) -> tuple[float, float]:
 
 
 def best_threshold(matches: Matches) -> float | None:
-    """The score at which F1 is highest, or None if nothing was found."""
+    """The middle of the gap between scores in which F1 is highest, or None if nothing was found.
+
+    Its upper edge is as good on these frames, and on others loses every sign that scores a little less.
+    """
     hits, scores = matches.found["hits"][:, 0], matches.found["score"]
     if not hits.any():
         return None
     f1 = 2 * np.cumsum(hits) / (np.arange(1, len(hits) + 1) + len(matches.truth))
     f1[:-1][scores[:-1] == scores[1:]] = 0  # a threshold cannot part equal scores
-    return float(scores[f1.argmax()])
+    return float(scores[f1.argmax() :][:2].mean())
 
 
 def mean_of(measures: Sequence[Measure]) -> Measure:
