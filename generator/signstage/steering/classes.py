@@ -1,6 +1,5 @@
 """Which classes to render, and how often."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from signstage.plan.project import Project
 from signstage.steering.change import Advice, Change
 from signstage.steering.evidence import Evidence, Figure, scarcity
 
-REACH = 3  # times the usual weight, either way: no class is dropped, however often the loop is run
+LEAST_SHARE = 1 / 8  # of the heaviest weight: no class fades away, however often the loop is run
 NOTICEABLE = 1.05
 
 
@@ -87,10 +86,12 @@ def steer_classes(project: Project, naming: Naming, evidence: Evidence, narrow: 
 
     before = old | added
     average_need = _geometric_mean([need(name) for name in before])
+    wanted = {name: weight * need(name) / average_need for name, weight in before.items()}
+    heaviest, was_heaviest = max(wanted.values()), max(before.values())
     weights, reasons = {}, {}
     for name, weight in before.items():
-        bounds = min(weight, usual / REACH), max(weight, usual * REACH)
-        weights[name] = float(f"{np.clip(weight * need(name) / average_need, *bounds):.3g}")
+        least = heaviest * min(LEAST_SHARE, weight / was_heaviest)
+        weights[name] = float(f"{max(wanted[name], least):.3g}")
         was = "added" if name in added else f"was {weight:.3g}"
         reasons[name] = f"{was}; {_facts(naming.of_pack.get(name), boxes, figures)}"
 
@@ -114,8 +115,7 @@ def _facts(real: str | None, boxes: Mapping[str, int], figures: Mapping[str, Fig
 
 
 def _lacking(naming: Naming, pack: Pack, boxes: Mapping[str, int]) -> list[str]:
-    counts = defaultdict(int, boxes)
-    names = sorted(naming.lacking, key=lambda name: -counts[name])
+    names = sorted(naming.lacking, key=lambda name: -boxes.get(name, 0))
     if not names:
         return []
     return [

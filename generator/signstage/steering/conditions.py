@@ -56,9 +56,10 @@ def steer_conditions(recipe: Recipe, evidence: Evidence, given: Mapping[str, Any
     scored = [name for each in evidence.results for score in each.scores for name in score.conditions]
     frames: dict[Kind, float] = defaultdict(float)
     boxes: dict[Kind, float] = defaultdict(float)
+    frame_count = sum(each.frames for each in sightings.values())
     for name, sighting in sightings.items():
         if (kind := kind_named(name, recipe)) is not None:
-            frames[kind] += sighting.frames / sum(each.frames for each in sightings.values())
+            frames[kind] += sighting.frames / frame_count
             boxes[kind] += sighting.training_boxes
 
     conditions = dict(recipe.conditions)

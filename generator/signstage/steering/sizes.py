@@ -76,7 +76,7 @@ def _rendered_side_px(recipe: Recipe, real_side_px: float) -> float:
         for source in recipe.plates or [BUILT_IN_PLATES]
         if source.is_dir()
     ]
-    sides_px = [
+    sides_px: list[float] = [
         max(picture_size(picture))
         for folder in folders
         for picture in islice(pictures_under(folder), _PLATES_MEASURED)
