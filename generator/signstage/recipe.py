@@ -35,15 +35,15 @@ class Signs(Settings):
 class Wear(Settings):
     """Each is the share of signs that show it."""
 
-    fading: Share = 0.35
-    dirt: Share = 0.35
-    stickers: Share = 0.06
-    graffiti: Share = 0.03
-    dents: Share = 0.1
-    bends: Share = 0.05
-    leaves: Share = 0.05
+    fading: Share = Field(0.35, description="Bleached by the sun, red first.")
+    dirt: Share = Field(0.35, description="Grime and streaks.")
+    stickers: Share = Field(0.06, description="A few small ones.")
+    graffiti: Share = Field(0.03, description="A sprayed scrawl.")
+    dents: Share = Field(0.1, description="Too shallow to change the outline.")
+    bends: Share = Field(0.05, description="One edge folded forward.")
+    leaves: Share = Field(0.05, description="A twig in front, which the box follows.")
     shade: Share = Field(0.3, description="Standing in the even shade of something unseen.")
-    dappled_shade: Share = 0.12
+    dappled_shade: Share = Field(0.12, description="The patchy shade of a tree.")
 
 
 class Condition(Settings):
@@ -54,7 +54,7 @@ class Condition(Settings):
     sunny_share: Share | None = Field(None, description="Of day frames. Default: by how blue the sky is.")
     air: Literal["fog", "haze", "dust"] = Field("fog", description="What limits the visibility.")
     visibility_m: Range[Annotated[float, Field(ge=10)]] | None = Field(
-        None, description="Default: clear air."
+        None, description="Where contrast falls to 5%. Default: clear air."
     )
     patchiness: Range[Share] = Field((0, 0), description="How far the density strays from its mean.")
     rain_mm_h: Range[Annotated[float, Field(ge=0, le=200)]] | None = Field(
@@ -67,11 +67,15 @@ class Condition(Settings):
 class CameraSettings(Settings):
     """Where a range includes 0, half of the frames go without that effect. The defaults add nothing."""
 
-    exposure_ev: Range[Annotated[float, Field(ge=-8, le=8)]] = (0, 0)
+    exposure_ev: Range[Annotated[float, Field(ge=-8, le=8)]] = Field(
+        (0, 0), description="Stops brighter than the plate."
+    )
     white_balance_mired: Range[Annotated[float, Field(ge=-150, le=150)]] = Field(
         (0, 0), description="Up is warmer."
     )
-    saturation: Range[Annotated[float, Field(ge=0, le=3)]] = (1, 1)
+    saturation: Range[Annotated[float, Field(ge=0, le=3)]] = Field(
+        (1, 1), description="1 leaves colours as they are."
+    )
     contrast: Range[Annotated[float, Field(ge=0.3, le=3)]] = Field(
         (1, 1), description="The tone curve's slope."
     )
@@ -93,8 +97,10 @@ class CameraSettings(Settings):
     aperture_mm: Range[Annotated[float, Field(ge=0, le=100)]] = Field(
         (0, 0), description="The thin lens's diameter."
     )
-    focus_m: Range[Annotated[float, Field(ge=1)]] = (30, 30)
-    speed_km_h: Range[Annotated[float, Field(ge=0, le=300)]] = (0, 0)
+    focus_m: Range[Annotated[float, Field(ge=1)]] = Field((30, 30), description="The distance that is sharp.")
+    speed_km_h: Range[Annotated[float, Field(ge=0, le=300)]] = Field(
+        (0, 0), description="The car's, for motion blur and the rolling shutter."
+    )
     exposure_ms: Range[Annotated[float, Field(ge=0, le=50)]] = Field(
         (0, 0), description="Longer in poor light."
     )
@@ -103,7 +109,9 @@ class CameraSettings(Settings):
     )
     jpeg_quality: Range[Annotated[int, Field(ge=5, le=100)]] = Field((95, 95), description="Of JPEG output.")
     video_share: Share = Field(0, description="The share of frames that pass through a video codec (VP8).")
-    video_quality: Range[Annotated[int, Field(ge=1, le=100)]] = (35, 85)
+    video_quality: Range[Annotated[int, Field(ge=1, le=100)]] = Field(
+        (35, 85), description="Of the frames that do."
+    )
 
 
 CAMERAS: dict[str, dict[str, Any]] = {
@@ -141,12 +149,14 @@ DEFAULT_CONDITIONS = {
 
 
 class Render(Settings):
-    mode: Literal["windowed", "full"] = "windowed"
+    mode: Literal["windowed", "full"] = Field(
+        "windowed", description="`full` traces every pixel, as a reference."
+    )
     samples: int = Field(8, ge=1, le=65536, description="Rays a pixel on signs.")
 
 
 class Output(Settings):
-    format: Literal["jpg", "png"] = "jpg"
+    format: Literal["jpg", "png"] = Field("jpg", description="Of the images.")
     long_side_px: int = Field(1408, ge=64, le=8192, description="Larger plates shrink to this.")
 
     @field_validator("format", mode="before")
@@ -156,9 +166,9 @@ class Output(Settings):
 
 
 class Recipe(Settings):
-    seed: int = Field(0, ge=0)
-    frames: int = Field(2000, ge=1, le=MAX_FRAMES)
-    out: Path | None = Field(None, description="Default: out/ and the recipe's name.")
+    seed: int = Field(0, ge=0, description="Another seed gives other frames.")
+    frames: int = Field(2000, ge=1, le=MAX_FRAMES, description="How many the set holds.")
+    out: Path | None = Field(None, description="The set's folder. Default: out/ and the recipe's name.")
     pack: NameOrPath = Field("de", description="A built-in name or a folder.")
     classes: dict[str, PositiveFloat] | None = Field(
         None, min_length=1, description="A list of names, or weights by name. Default: the whole pack."

@@ -64,8 +64,9 @@ def test_a_gpus_batches_give_the_same_picture_in_two_calls(project, crew):
 
 
 def test_a_bright_sky_over_dark_ground_lights_a_face_without_speckle(project, crew):
-    plan = plan_frame(project(**SMALL, classes=["250"], wear={"bends": 0, "leaves": 0}), 0)
-    job = jobs.job_for(plan, body_windows(plan)[-1:])
+    signs = {"per_frame": 1, "width_px": 40, "distractors": 0}
+    plan = plan_frame(project(signs=signs, classes=["250"], wear={"bends": 0, "leaves": 0}), 0)
+    job = jobs.job_for(plan, [max(body_windows(plan), key=lambda window: min(window.rows, window.columns))])
     bodies = tuple(replace(body, gloss=0) for body in job.shot.bodies if body.texture)
     shot = replace(job.shot, bodies=bodies, light=Light((1, 1, 1), (0.1, 0.1, 0.1)))
     white = {name: np.ones((4, 4, 3)) for name in job.textures}
