@@ -212,7 +212,8 @@ def _check_extent(content: bytes, path: Path) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         values += isinstance(event, yaml.NodeEvent)
         if depth > MAX_DEPTH or values > 2 * MAX_VALUES + 1:  # keys count here
-            raise InputError(f"{path}:{event.start_mark.line + 1}: {_TOO_MUCH}")
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise InputError(f"{path}:{line}: {_TOO_MUCH}")
 
 
 def _values(node: yaml.Node, key: Key, document: Document) -> Any:

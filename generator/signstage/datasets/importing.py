@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from signstage.datasets.classes import Aliases, match_classes, pack_aliases, renamed, select_classes
+from signstage.datasets.joining import Source
 from signstage.datasets.masks import LEGEND_FILE, legend_text, read_mask, regions, relabel
 from signstage.datasets.model import Box, Frame, check_box_count
-from signstage.datasets.sources import Source, holds_yolo, read_label_files, read_source
+from signstage.datasets.sources import holds_yolo, read_label_files, read_source
 from signstage.datasets.splits import split_frames
 from signstage.datasets.survey import in_threads
 from signstage.datasets.writing import new_folder, unique_stems, write_data_yaml, write_text, write_yolo_frame

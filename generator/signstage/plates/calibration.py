@@ -8,7 +8,6 @@ from typing import Any, Literal
 from xml.etree.ElementTree import Element
 
 import numpy as np
-from numpy.lib.npyio import NpzFile
 from pydantic import PositiveFloat
 
 from signstage.datasets.readers.markup import read_xml
@@ -159,7 +158,7 @@ def _xml_value(element: Element) -> list[str]:
 def _arrays(content: bytes, path: Path) -> dict[str, Any]:
     """Only the small ones: scripts often save their corner points and pictures too."""
     try:
-        with NpzFile(BytesIO(content)) as arrays:
+        with np.load(BytesIO(content), allow_pickle=False) as arrays:
             small = (entry.filename for entry in arrays.zip.infolist() if entry.file_size <= _ARRAY_BYTES)
             return {name.removesuffix(".npy"): arrays[name].tolist() for name in small}
     except Exception:  # zipfile, zlib and numpy have a dozen between them
