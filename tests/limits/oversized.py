@@ -9,15 +9,19 @@ from base64 import b64encode
 from pathlib import Path
 from unittest.mock import patch
 
+from signstage.datasets import open_set
 from signstage.datasets.importing import list_boxes
 from signstage.datasets.masks import legend_of
 from signstage.datasets.readers.yolo_rows import read_labels
 from signstage.documents import read_document
 from signstage.errors import InputError
-from signstage.packs import painter
+from signstage.packs import load_pack, painter
 from signstage.packs.artwork import artwork_of_file, check_artwork, read_limited
+from signstage.packs.importing import import_pictures
+from signstage.packs.models import read_model
 from signstage.pictures import read_rgb
 from signstage.plates.calibration import read_calibration
+from signstage.plates.sidecars import decode_meta
 from signstage.recipe import read_recipe
 
 EXTRA_BYTES = 600_000_000
@@ -51,6 +55,28 @@ def boxes(path):
 
 def rows(path):
     return read_labels(path, ["a"], (100, 100))
+
+
+def extended(path):
+    for depth in range(18):
+        (path.parent / f"pack{depth}").mkdir()
+        (path.parent / f"pack{depth}/pack.yaml").write_text(f"extends: ../pack{depth + 1}")
+    load_pack(path.parent / "pack0")
+
+
+def template(path):
+    pack = path.parent / "templates"
+    (pack / "signs").mkdir(parents=True, exist_ok=True)
+    (pack / "signs/a.svg").write_text(svg('<text font-family="Overpass">{a}</text>'))
+    (pack / "pack.yaml").write_bytes(path.read_bytes())
+    load_pack(pack)
+
+
+def loose(path, depth=0, count=1):
+    (folder := path.with_suffix("").joinpath(*"a" * depth)).mkdir(parents=True)
+    for number in range(count):
+        (folder / f"{number}.svg").touch()
+    import_pictures([path.with_suffix("")], path.parent / "new", subfolders="groups")
 
 
 def levels(form):
@@ -91,6 +117,19 @@ CASES = {
     "embedded.svg": (artwork, svg(EMBEDDED), "80 megapixels"),
     "pattern.svg": (artwork, svg(PATTERN + '<rect width="9" height="9" fill="url(#p)"/>'), "GB of memory"),
     "filter.svg": (hurried, svg(NOISE + '<rect width="9" height="9" filter="url(#f)"/>'), "take over 1 s"),
+    "large.glb": (lambda path: read_model(path, False), 50_000_001, "larger than 50 MB"),
+    "pack.yaml": (extended, "", "over 16 deep"),
+    "fields.yaml": (template, 'texts: {a: "{a}{a}"}', "nested more than 8"),
+    "letters.yaml": (template, f"texts: {{a: {'x' * 201}}}", "200 letters"),
+    "deep-folders.txt": (lambda path: loose(path, depth=9), "", "more than 8 deep"),
+    "many-pictures.txt": (lambda path: loose(path, count=20_001), "", "1 to 20,000"),
+    "classes.txt": (lambda path: open_set(path.parent), 4_000_001, "larger than 4 MB"),
+    "meta.json": (lambda path: decode_meta(path, path.read_bytes()), 4_000_001, "larger than 4 MB"),
+    "frames.xml": (
+        boxes,
+        f"<annotations>{TRACK.replace('999999', '1000000')}</annotations>",
+        "up to 1,000,000",
+    ),
     "large.json": (boxes, 2_000_000_001, "larger than 2,000 MB"),
     "deep.json": (boxes, "[" * 1_000_000, "nested too deeply"),
     "deep.xml": (boxes, "<annotation>" * 1_000_000, "nested more than 64"),

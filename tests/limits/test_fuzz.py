@@ -35,9 +35,9 @@ EXAMPLES = int(os.environ.get("SIGNSTAGE_FUZZ_EXAMPLES", 60))
 STORED = Path(__file__).parents[1] / "stored/format1"
 TOKEN = re.compile(rb'"[^"\n]*"|[\w.+-]+|\s+|.', re.DOTALL)
 VALUE = re.compile(rb'"[^"\n]*"|[\w.+-]+|\[[^][]*\]|\{[^{}]*\}')
-WORDS = r"""0 -1 1.5 1e308 1e-320 1e999 NaN nan -Infinity null true no "" [] {} [[]] [null] {"a":1} [1,2] "x" x
-    ² ٣ знак
-    "\u0000" "\ud800" ~no-one "~no-one" .. "../.." / *a &a << !!set : , ; " < > # - ? 9_9 %s {x}"""
+WORDS = r"""0 -1 1.5 1e308 1e-320 1e999 NaN nan -Infinity null true no "" [] {} [[]] [null] {"a":1} [1,2]
+    "x" x ² ٣ знак "\u0000" "\ud800" ~no-one "~no-one" .. "../.." / *a &a << !!set
+    : , ; " < > # - ? 9_9 %s {x}"""
 ODD = [*WORDS.encode().split(), b"", b"\n", b"\t", b"\0", b"\xff", b"9" * 400, b"9" * 5000]
 
 

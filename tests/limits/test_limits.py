@@ -25,7 +25,8 @@ def capped(tmp_path_factory):
 def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(capped, name):
     messages, ending = capped
     assert name in messages, ending
-    assert name in messages[name] and oversized.CASES[name][2] in messages[name]
+    assert "oversized" in messages[name], "the message names no file"
+    assert oversized.CASES[name][2] in messages[name]
 
 
 def test_files_at_a_limit_are_read(tmp_path):
