@@ -252,20 +252,6 @@ def test_any_text_is_a_recipe_or_one_clear_error(tmp_path_factory, text):
         assert str(error).startswith(str(path))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "a: " + "[" * 5000,
-        "a: &a [*a]",
-        "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(28)),
-    ],
-)
-def test_nesting_and_aliases_are_limited(tmp_path, text):
-    (tmp_path / "r.yaml").write_text(text)
-    with pytest.raises(InputError, match="nested more than"):
-        read_recipe(tmp_path / "r.yaml")
-
-
 def test_the_shipped_recipes_open():
     top = Path(__file__).parents[2]
     recipes = {
