@@ -47,17 +47,22 @@ def unique_stems(frames: Sequence[Frame]) -> list[str]:
     return stems
 
 
-def copy_picture(frame: Frame, folder: Path, stem: str) -> str:
-    """Copy a frame's picture, and give its new file name.
+def portable_picture(frame: Frame) -> tuple[bytes, str]:
+    """A frame's picture as a file that any tool reads alike, and its suffix.
 
     Ultralytics reads no PPM, and only in a JPEG do tools agree on EXIF's turn, so those become upright PNGs.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    suffix, header = frame.image.suffix.lower(), read_header(frame.image)
+    header = read_header(frame.image)
     if header.format == "PPM" or (header.orientation != 1 and header.format not in ("JPEG", "MPO")):
-        (folder / f"{stem}.png").write_bytes(encode(read_rgb(frame.image), ".png"))
-        return f"{stem}.png"
-    shutil.copyfile(frame.image, folder / f"{stem}{suffix}")
+        return encode(read_rgb(frame.image), ".png"), ".png"
+    return frame.image.read_bytes(), frame.image.suffix.lower()
+
+
+def copy_picture(frame: Frame, folder: Path, stem: str) -> str:
+    """Copy a frame's picture, and give its new file name."""
+    content, suffix = portable_picture(frame)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{stem}{suffix}").write_bytes(content)
     return f"{stem}{suffix}"
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock
 
 from signstage.datasets.masks import LEGEND_FILE, legend_text
-from signstage.datasets.writing import centre_and_size, write_data_yaml, yolo_row
+from signstage.datasets.writing import centre_and_size, portable_picture, write_data_yaml, yolo_row
 from signstage.errors import InputError
 from signstage.files import PARTIAL_SUFFIX, digest, write_atomically
 from signstage.labels.view import Label
@@ -162,15 +162,14 @@ class SetFolder:
 
     def _copy_val(self) -> None:
         """A copy moves with the set, and can be given its class numbers."""
+        copied = {path.stem for path in self.root.glob("images/val/real-*")}
         for frame in self.project.val_frames:
-            content = frame.image.read_bytes()
-            stem = f"real-{digest(content)[:8]}-{frame.image.stem}"
-            image = self.root / "images/val" / f"{stem}{frame.image.suffix}"
-            if image.exists():
-                continue
-            boxes = ((self.project.names.index(box.name), box.box_xyxy) for box in frame.boxes)
-            write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, frame.size_px))
-            write_atomically(image, content)
+            stem = f"real-{digest(frame.image.read_bytes())[:8]}-{frame.image.stem}"
+            if stem not in copied:
+                boxes = ((self.project.names.index(box.name), box.box_xyxy) for box in frame.boxes)
+                write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, frame.size_px))
+                content, suffix = portable_picture(frame)
+                write_atomically(self.root / "images/val" / f"{stem}{suffix}", content)
 
 
 def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:

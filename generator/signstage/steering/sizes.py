@@ -81,4 +81,4 @@ def _rendered_side_px(recipe: Recipe, real_side_px: float) -> float:
         for folder in folders
         for picture in islice(pictures_under(folder), _PLATES_MEASURED)
     ]
-    return min(float(np.median(sides_px or [real_side_px])), recipe.output.long_side_px)
+    return min(float(np.median(sides_px) if sides_px else real_side_px), recipe.output.long_side_px)
