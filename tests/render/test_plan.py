@@ -178,6 +178,8 @@ def test_merged_labels_are_balanced_and_their_classes_come_as_on_the_road(projec
     assert weights["E1-1"] / weights["D1-1"] == pytest.approx(
         classes["E1-1"].frequency / classes["D1-1"].frequency
     )
+    chosen = project(merge={"speed": ["274-30", "274-50"]}, classes={"speed": 1, "stop": 2})
+    assert (chosen.names, chosen.weights) == (("speed", "206"), {"274-30": 0.5, "274-50": 0.5, "206": 2})
     with pytest.raises(InputError, match="also under 'a'"):
         project(merge={"a": "205", "b": "give way"})
 

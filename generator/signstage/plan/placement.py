@@ -10,7 +10,8 @@ from signstage.packs.models import Model
 from signstage.pictures import BoxXyxy
 from signstage.plan import mounts
 from signstage.plan.draws import Rng, by_weight, log_uniform, pick
-from signstage.plan.mounts import Part, Sized, pose
+from signstage.plan.erecting import FILMED_MOUNT, Erector, Spot, Turn
+from signstage.plan.mounts import Sized, pose
 from signstage.plan.roadside import Roadside
 from signstage.plan.scenery import NEAREST_M, Scenery
 from signstage.plan.signs import Sign
@@ -20,22 +21,8 @@ PROP_DEPTH_M = 10, 50
 KERB_SIDE_SHARE = 0.68
 HIDDEN_SHARE = 0.2  # of mounts, whose signs may be partly hidden
 COVERING_SHARE = 0.7  # of mounts, which first try the place of a filmed sign
-FILMED_MOUNT = ""  # no model can have this name
 FILMED_TRIED = 3
 MOST_MISFIT = 1.5  # between the widths of a filmed sign and of the one in its place
-
-Turn = tuple[float, float, float]
-
-
-@dataclass(frozen=True)
-class Spot:
-    """Where the first sign of a mount is."""
-
-    x_m: float
-    depth_m: float
-    lower_edge_m: float
-    mount: str
-    side: int = 1  # of the road
 
 
 @dataclass
@@ -80,7 +67,7 @@ class Placer:
             return False
         if not self._is_open(spot, sized):
             return False
-        parts = self._build(spot, sized, turn, hiding)
+        parts = Erector(self.roadside, self.models, self.rng).erect(spot, sized, turn, hiding)
         return bool(parts) and self.scenery.add(parts, hiding)
 
     def place_prop(self, model: Model, attempts: int) -> bool:
@@ -133,7 +120,7 @@ class Placer:
         site, (x0, y0, x1, y1) = self.scenery.view.site, box_xyxy
         fitting_px = math.sqrt((x1 - x0) * min(x1 - x0, (y1 - y0) / first.sign.face.aspect))
         width_px = float(np.clip(fitting_px * self.rng.uniform(0.75, 1.1), *self.scenery.widths_px))
-        if not 1 / MOST_MISFIT < width_px / fitting_px < MOST_MISFIT:
+        if not fitting_px / MOST_MISFIT < width_px < fitting_px * MOST_MISFIT:
             return None
         depth_m = self._depth_m(first, width_px)
         across, up = site.slopes(np.array([[(x0 + x1) / 2, (y0 + y1) / 2]]))[0]
@@ -165,50 +152,6 @@ class Placer:
         return not view.site.hides(int(column), int(row), spot.depth_m) and self.scenery.legibility.allows(
             spot.depth_m, first.sign.contrast, (column, row)
         )
-
-    def _feet_x_m(self, spot: Spot, sized: Sequence[Sized]) -> tuple[float, ...]:
-        """Where the mount meets the ground, from the first sign; nowhere if it cannot hold these signs."""
-        if spot.mount in self.models:
-            return (mounts.modelled_foot_x_m(self.models[spot.mount], spot.side),)
-        if spot.mount == "pole":
-            return mounts.pole_feet_x_m(sized)
-        left_m, right_m = (
-            self.roadside.edge_m(side, spot.depth_m) + side * self.rng.uniform(0.5, 1.5) - spot.x_m
-            for side in (-1, 1)
-        )
-        half_m = sized[0].width_m / 2 + 0.3
-        row_m = half_m + sum(item.width_m + 0.1 for item in sized[1:])  # from the first sign's middle
-        if spot.mount == "arm":
-            foot_x_m = min(left_m, right_m, key=abs)
-            return (foot_x_m,) if row_m < abs(foot_x_m) < 8 else ()
-        spans = half_m < min(-left_m, right_m) and row_m < max(-left_m, right_m) and right_m - left_m < 30
-        return (left_m, right_m) if spans else ()
-
-    def _build(self, spot: Spot, sized: Sequence[Sized], turn: Turn, hiding: bool) -> list[Part]:
-        rng, (yaw, lean, roll) = self.rng, turn
-        lowest_m = spot.lower_edge_m + sized[0].height_m - mounts.stack_height_m(sized)
-        if spot.mount == FILMED_MOUNT:
-            standing = pose((spot.x_m, spot.depth_m, spot.lower_edge_m), yaw, lean, roll)
-            plates = mounts.stacked(sized, lowest_m - spot.lower_edge_m, 0, rng) if lowest_m > 0 else []
-            return [part.moved(standing) for part in plates]
-        if spot.mount in ("gantry", "arm") and abs(yaw) > 0.25:
-            return []
-        feet_x_m = self._feet_x_m(spot, sized)
-        feet = ((spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in feet_x_m)
-        if not feet_x_m or not all(
-            depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m, hiding) for x_m, depth_m in feet
-        ):
-            return []
-        if spot.mount in self.models:
-            parts, slack = mounts.modelled(self.models[spot.mount], sized, spot.side, rng), 1 / 3
-        elif spot.mount == "gantry":
-            parts, slack = mounts.gantry(sized, spot.lower_edge_m, feet_x_m, rng), 0
-        elif spot.mount == "arm":
-            parts, slack = mounts.arm(sized, spot.lower_edge_m, feet_x_m[0], rng), 1 / 3
-        else:
-            parts, slack = mounts.pole(sized, lowest_m, rng), 1
-        standing = pose((spot.x_m, spot.depth_m, 0), yaw, slack * lean, slack * roll)
-        return [part.moved(standing) for part in parts]
 
 
 def _seen_share(turn: Turn, slope: float) -> float:

@@ -1,6 +1,5 @@
 """A recipe with its pack and plates opened and checked against each other."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -8,10 +7,11 @@ from pathlib import Path
 
 from signstage.datasets import Frame, open_set
 from signstage.datasets.masks import LEGEND_FILE, legend_of
-from signstage.documents import Document, Key
-from signstage.errors import InputError, suggestion
+from signstage.documents import Document
+from signstage.errors import InputError
 from signstage.files import ASSETS
 from signstage.packs import Pack, SignClass, load_pack
+from signstage.plan.naming import Naming
 from signstage.plates.library import PlateRef
 from signstage.plates.sources import open_plates
 from signstage.progress import say
@@ -53,30 +53,16 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
 
     with blaming("pack"):
         pack = load_pack(recipe.pack, blender)
-    known = known_names(pack)
-
-    def pack_class(name: str) -> str:
-        if name not in pack.classes and name.casefold() not in known:
-            raise InputError(f"pack '{pack.name}' has no class '{name}'; {suggestion(name, pack.classes)}")
-        return name if name in pack.classes else known[name.casefold()]
-
-    weights: dict[str, float] = {}
+    naming = Naming(pack)
+    groups = {recipe.merge: pack.classes} if isinstance(recipe.merge, str) else recipe.merge or {}
+    for label, members in groups.items():
+        with blaming("merge", label):
+            naming.merge(label, members)
+    weights = {} if recipe.classes else naming.balanced_weights()
     listed = document is not None and isinstance((document.data or {}).get("classes"), list)
     for index, (name, weight) in enumerate((recipe.classes or {}).items()):
-        key: Key = ("classes", index if listed else name)
-        with blaming(*key):
-            weights[pack_class(name)] = weight
-    merged = dict.fromkeys(pack.classes, recipe.merge) if isinstance(recipe.merge, str) else {}
-    for label, members in recipe.merge.items() if isinstance(recipe.merge, dict) else ():
-        with blaming("merge", label):
-            for name in map(pack_class, members):
-                if merged.setdefault(name, label) != label:
-                    raise InputError(f"class '{name}' is also under '{merged[name]}'; list it once")
-    label_of = {name: merged.get(name, name) for name in pack.classes}
-    if recipe.classes is None:
-        weights = _balanced_by_label(pack, label_of)
-    set_name_of = {alias: label_of[name] for alias, name in known.items()}
-    set_name_of |= {label.casefold(): label for label in merged.values()}
+        with blaming("classes", index if listed else name):
+            weights |= naming.weights(name, weight)
 
     real_sets = [*recipe.keep_away, *([recipe.val] if recipe.val else [])]
     for key, paths in ((("val",), [recipe.val] if recipe.val else []), (("keep_away",), recipe.keep_away)):
@@ -96,9 +82,10 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
                 mask_names |= dict.fromkeys(legend_of(source / "masks").names)
 
     filmed_names = dict.fromkeys(name for plate in plates for name in plate.label_names)
-    if filmed_names and not renders_signs and recipe.classes is None:
-        weights = {}  # the user's own frames in weather keep their own classes
-        set_name_of = {alias: label for alias, label in set_name_of.items() if label in merged.values()}
+    # The user's own frames in weather keep their own classes.
+    own_classes = bool(filmed_names) and not renders_signs and recipe.classes is None
+    weights = {} if own_classes else weights
+    label_of, set_name_of = naming.label_of, naming.labels_by_spelling(merged_only=own_classes)
     labels = [label_of[name] for name in weights]
     class_of = {
         name: name if name in labels else set_name_of.get(name.casefold(), name) for name in filmed_names
@@ -127,14 +114,6 @@ def open_project(recipe: Recipe, document: Document | None = None, blender: Path
     )
 
 
-def _balanced_by_label(pack: Pack, label_of: dict[str, str]) -> dict[str, float]:
-    """Labels are equally common. Under one label, each class is as common as it is on the road."""
-    totals: dict[str, float] = defaultdict(float)
-    for name, sign in pack.classes.items():
-        totals[label_of[name]] += sign.frequency
-    return {name: sign.frequency / totals[label_of[name]] for name, sign in pack.classes.items()}
-
-
 def _val_frames(path: Path, names: tuple[str, ...], known: dict[str, str]) -> tuple[Frame, ...]:
     real = open_set(path)
     ours = {name: name if name in names else known.get(name.casefold()) for name in real.names}
@@ -155,12 +134,6 @@ def _val_frames(path: Path, names: tuple[str, ...], known: dict[str, str]) -> tu
         )
         for frame in real.split("val") or real.split("train") or real.frames
     )
-
-
-def known_names(pack: Pack) -> dict[str, str]:
-    """The class that each name or alias means, in any letter case."""
-    aliases = {alias.casefold(): name for name, sign in pack.classes.items() for alias in sign.aliases}
-    return aliases | {name.casefold(): name for name in pack.classes}
 
 
 def suitable_plates(plates: list[PlateRef], name: str, condition: Condition) -> tuple[PlateRef, ...]:
