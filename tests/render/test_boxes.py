@@ -86,7 +86,9 @@ def test_boxes_follow_occluders_that_cycles_traced(project, crew):
 
 def test_boxes_follow_distortion_and_the_rolling_shutter(project, crew, thorough):
     camera = {"preset": "as_filmed", "distortion": [0.1, 0.3], "speed_km_h": 100, "readout_ms": 25}
-    errors, _ = box_errors_px(project(signs=CROWDED, camera=camera), crew, 500 if thorough else 60)
+    # Coverage is resampled here, which spreads its noise past an edge unless it is traced finely.
+    opened = project(signs=CROWDED, camera=camera, render={"samples": 24})
+    errors, _ = box_errors_px(opened, crew, 500 if thorough else 60)
     assert (errors <= 1).mean() >= 0.98
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from heapq import nlargest
 from pathlib import Path
 
 import cv2
@@ -49,7 +50,12 @@ def plans(project, name, condition, thorough):
     )
     dry = tuple(ref for ref in opened.plates if not ref.wet and ref.night == name.startswith("filmed"))
     opened = replace(opened, plates_for={name: dry})
-    return [plan_frame(opened, number) for number in range(3 if thorough else 1)]
+    count = 3 if thorough else 1
+    if name != "clear":
+        return [plan_frame(opened, number) for number in range(count)]
+    # In sunshine, the frames that have the most shadow to compare.
+    planned = (plan_frame(opened, number) for number in range(8))
+    return nlargest(count, planned, key=lambda plan: sum(window.rays for window in shadow_windows(plan)))
 
 
 def area_of(windows, frame):

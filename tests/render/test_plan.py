@@ -280,6 +280,12 @@ def test_a_repair_never_reaches_a_labelled_object(project, tmp_path):
     assert plan_frame(project(plates=[library]), 0).repairs[0] == Rect(600, 100, 700, 200)
 
 
+@pytest.mark.parametrize("light", ["day", "dusk"])
+def test_thick_fog_lights_its_signs_enough_to_place_them(project, light):
+    opened = project(conditions={"fog": {"light": light, "visibility_m": 70}}, signs={"per_frame": 2})
+    assert all(plan_frame(opened, number).labels for number in range(8))
+
+
 def test_the_camera_never_brightens_fog_to_white(project):
     opened = project(
         conditions={"fog": {"visibility_m": 80}}, camera={"preset": "as_filmed", "exposure_ev": 2}

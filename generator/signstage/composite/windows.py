@@ -14,8 +14,6 @@ from signstage_blender.shot import Layer, Light, Window
 
 CALL_COST_RAYS = 1600  # starting a render takes as long as tracing this many
 SMALLEST_PX = 4  # Blender's least resolution
-MOUNT_SAMPLE_SHARE = 1 / 4  # plain metal needs few rays, and its edges are blurred afterwards
-SHADOW_SAMPLE_SHARE = 1 / 2
 FEWEST_SAMPLES = 8
 # Seen from a car, a shadow is a pixel or two tall and many wide, so only its columns are thinned.
 SHADOW_COLUMN_PX = 2
@@ -33,7 +31,7 @@ def body_windows(plan: FramePlan) -> list[Window]:
         else:
             signs.append(Rect.around(item.solid.box_xyxy, blur_px).within(frame))
     rest = shapely.union_all(mounts) - shapely.union_all([shapely.box(*rect) for rect in signs if rect.area])
-    samples = _fewer(shot.samples, MOUNT_SAMPLE_SHARE)
+    samples = _fewer(shot.samples)
     windows = [_window("bodies", rect, samples) for rect in cover(rest, frame, samples)]
     return windows + [_window("bodies", rect, shot.samples) for rect in signs if rect.area]
 
@@ -53,7 +51,7 @@ def shadow_windows(plan: FramePlan) -> list[Window]:
         shadows.append(
             shapely.transform(ahead, lambda flat: view.site.project(np.insert(flat, 2, 0, axis=1)))
         )
-    samples = _fewer(shot.samples, SHADOW_SAMPLE_SHARE)
+    samples = _fewer(shot.samples)
     rects = cover(shapely.union_all(shadows), Rect.around(view.frame.bounds, 2), samples / SHADOW_COLUMN_PX)
     return [
         _window("shadows", rect, samples, SHADOW_COLUMN_PX)
@@ -84,8 +82,9 @@ def cover(shape: shapely.Geometry, within: Rect, rays_a_pixel: float) -> list[Re
     return [rect for piece in shapely.get_parts(shape) for rect in cheapest(piece, within)[1] if rect.area]
 
 
-def _fewer(samples: int, share: float) -> int:
-    return max(round(samples * share), min(samples, FEWEST_SAMPLES))
+def _fewer(samples: int) -> int:
+    """Plain metal and shadows need fewer rays than print, and their edges are blurred afterwards."""
+    return max(samples // 2, min(samples, FEWEST_SAMPLES))
 
 
 def _window(layer: Layer, rect: Rect, samples: int, column_px: int = 1) -> Window:

@@ -14,9 +14,9 @@ from signstage_blender.shot import Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 FAINTEST_LEVELS = 18  # of 255, between a sign's black and its white
-FAINTEST_PRINT = 0.1  # a plainer sign is known by its colour and shape
-FAINTEST_WEBER = 0.1  # and this share of a veil's own level on top
+FAINTEST_WEBER = 0.08  # and this share of a veil's own level on top
 READABLE_BLURS, VISIBLE_BLURS = 17, 6  # a sign's width, in deviations of the blur
+GLOWING_PATH_M = 60.0
 LEAST_SIGNAL_TO_NOISE = 4
 DIMMEST_WHITE, BRIGHTEST_WHITE = 0.03, 2.5  # as exposed; beyond these, print is lost in noise or glare
 
@@ -30,6 +30,14 @@ def _exposure(look: Look) -> float:
     return float(luminance(np.array(look.channel_gains)))
 
 
+def _lit_by_air(weather: Weather) -> float:
+    """Thick air glows on every side, so a white sign in it is nearly as bright as the air is."""
+    if weather.air is None:
+        return 0.0
+    thickness = 1 - math.exp(-weather.air.extinction_per_m * GLOWING_PATH_M)
+    return 0.8 * thickness * float(luminance(np.array(weather.air.airlight)))
+
+
 def within_exposure(weather: Weather, look: Look) -> Weather:
     """The same weather, with the light on signs kept to what this camera can record."""
     light = weather.light
@@ -37,7 +45,8 @@ def within_exposure(weather: Weather, look: Look) -> Weather:
     sunlit = shaded + float(luminance(np.array(light.sun))) * max(
         -light.toward_sun[1], 0
     ) / math.pi * _exposure(look)
-    scale = min(max(DIMMEST_WHITE / shaded, 1), BRIGHTEST_WHITE / sunlit)
+    dimmest = max(DIMMEST_WHITE, _lit_by_air(weather) * _exposure(look))
+    scale = min(max(dimmest / shaded, 1), BRIGHTEST_WHITE / sunlit)
     sky, ground, sun = (as_rgb(np.multiply(rgb, scale)) for rgb in (light.sky, light.ground, light.sun))
     return replace(weather, light=replace(light, sky=sky, ground=ground, sun=sun))
 
@@ -77,7 +86,6 @@ class Legibility:
         air, passing, veil = self.weather.air, 1.0, 0.0
         if air is None and not self.look.glares:
             return True  # the light and the shade are already kept above DIMMEST_WHITE
-        contrast = max(contrast, FAINTEST_PRINT)
         if air is not None:
             passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
             veil = (1 - passing) * float(luminance(np.array(air.airlight)))

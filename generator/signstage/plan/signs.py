@@ -15,6 +15,7 @@ from signstage.plan.meshes import BEND_KINDS, FOLIAGE_KINDS
 
 WHITE_ALBEDO = 0.9
 PLAIN_CONTRAST = 0.8  # that of the usual black, red or blue on white
+FAINTEST_PRINT = 0.35  # a plainer sign is known by its colour and shape
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Sign:
     @property
     def contrast(self) -> float:
         """Of its print, as a share of that of black on white in the open."""
-        return self.shade * min(self.face.contrast / PLAIN_CONTRAST, 1)
+        return self.shade * min(max(self.face.contrast / PLAIN_CONTRAST, FAINTEST_PRINT), 1)
 
 
 def make_sign(
