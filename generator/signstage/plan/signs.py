@@ -15,7 +15,7 @@ from signstage.plan.meshes import BEND_KINDS, FOLIAGE_KINDS
 
 WHITE_ALBEDO = 0.9
 PLAIN_CONTRAST = 0.8  # that of the usual black, red or blue on white
-FAINTEST_PRINT = 0.35  # a plainer sign is known by its colour and shape
+FAINTEST_PRINT = 0.6  # a plainer sign is known by its colour and shape
 
 
 @dataclass(frozen=True)
