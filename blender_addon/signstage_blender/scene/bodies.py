@@ -10,16 +10,18 @@ from ..shot import Body, Job, Layer
 from .data import load_mesh, new_object
 from .materials import Print, plain_material
 from .nodes import assign
+from .shelf import Shelf
 
 CACHED_MESHES = 256
 
 
 class Bodies:
-    def __init__(self) -> None:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
         self._objects: list[Any] = []
         self._prints: list[Print] = []
         self._meshes: OrderedDict[str, Any] = OrderedDict()
-        self._plain = plain_material()
+        self._plain = plain_material(shelf)
 
     def place(self, job: Job, images: dict[str, Any]) -> None:
         bodies = job.shot.bodies
@@ -30,7 +32,7 @@ class Bodies:
             material = self._plain
             if body.texture is not None:
                 if printed == len(self._prints):
-                    self._prints.append(Print())
+                    self._prints.append(Print(self._shelf, printed))
                 material = self._prints[printed].show(body, images[body.texture])
                 printed += 1
             self._pose(index, body, self._mesh(body.mesh, job), material)

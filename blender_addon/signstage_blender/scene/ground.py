@@ -7,7 +7,8 @@ import numpy as np
 
 from ..shot import BLACK, ROAD_FACING, Camera, Job, Layer, Mesh, Rgb, Shot, Water
 from .data import load_mesh, new_object
-from .nodes import Graph, Socket, assign, new_material, put
+from .nodes import Graph, Socket, assign, put
+from .shelf import Shelf
 
 MIRRORED = "upright", "undersides", "sky"
 REACH_M = 2000.0
@@ -18,13 +19,17 @@ GROUND = Mesh(
 
 
 class Ground:
-    def __init__(self) -> None:
-        white, graph = new_material("Shadow catcher")
+    """Layers differ in what rays see. Hiding an object would make Blender build its scene graph again."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        white, graph = shelf.emptied("Shadow catcher")
         self._white, self._overhead = graph.add("BsdfDiffuse"), graph.add("Emission")
         graph.add(
             "OutputMaterial", {"Surface": graph.plus(self._white.outputs[0], self._overhead.outputs[0])}
         )
         self._catcher = _stage("Shadow catcher", GROUND, white)
+        self._catcher.hide_viewport = True
         self._parts: dict[str, Any] = {}
 
     def place(self, job: Job, images: dict[str, Any]) -> None:
@@ -33,31 +38,29 @@ class Ground:
         put(self._white.inputs["Color"], tuple(albedo))
         put(self._overhead.inputs["Color"], tuple(np.maximum(albedo * shot.light.overhead, 0)))
         for made in self._parts.values():
-            bpy.data.materials.remove(made.data.materials[0])
             bpy.data.meshes.remove(made.data)
         self._parts = {}
         if "plate" in images:
             meshes = {"road": GROUND} | {name: job.meshes[name] for name in MIRRORED if name in job.meshes}
             for name, mesh in meshes.items():
-                self._parts[name] = _stage(name.title(), mesh, _plate_material(name, shot, images))
-                assign(
-                    self._parts[name], visible_glossy=name in MIRRORED, visible_camera=name != "undersides"
-                )
+                material = _plate_material(self._shelf, name, shot, images)
+                self._parts[name] = _stage(name.title(), mesh, material)
         if "occluders" in job.meshes:
             # They glow with the airlight, so that they look like empty pixels at any distance.
-            material, graph = new_material("Occluders")
+            material, graph = self._shelf.emptied("Occluders")
             glow = graph.out("Emission", {"Color": shot.air.airlight if shot.air else BLACK})
             graph.add("OutputMaterial", {"Surface": glow})
             self._parts["occluders"] = _stage("Occluders", job.meshes["occluders"], material)
+            self._parts["occluders"].hide_viewport = True
 
     def set_layer(self, layer: Layer) -> None:
-        assign(self._catcher, hide_render=layer != "shadows", hide_viewport=layer != "shadows")
+        assign(self._catcher, visible_camera=layer == "shadows")
         for name, made in self._parts.items():
             shown = layer == "bodies" if name == "occluders" else layer in ("backdrop", "scene")
             assign(
                 made,
-                hide_render=not shown,
-                hide_viewport=not shown,
+                visible_camera=shown and name != "undersides",
+                visible_glossy=shown and name in MIRRORED,
             )
 
 
@@ -94,13 +97,13 @@ def _gains(part: str, shot: Shot) -> tuple[Rgb, Rgb]:
     return tuple(relight.dimming - albedo * ambient), tuple(albedo)
 
 
-def _plate_material(part: str, shot: Shot, images: dict[str, Any]) -> Any:
-    material, graph = new_material(part.title())
+def _plate_material(shelf: Shelf, part: str, shot: Shot, images: dict[str, Any]) -> Any:
+    material, graph = shelf.emptied(part.title())
     plate = _projected(graph, shot.camera, images["plate"])
     emitted, albedo = _gains(part, shot)
     diffuse: dict[str | int, Any] = {"Color": graph.vector("MULTIPLY", plate, albedo)}
+    material.cycles.use_bump_map_correction = False  # it would dim the road's turned normal
     if part == "road" and shot.light.lamps:
-        material.cycles.use_bump_map_correction = False
         diffuse["Normal"] = graph.vector("NORMALIZE", ROAD_FACING)
     glow = graph.out("Emission", {"Color": graph.vector("MULTIPLY", plate, emitted)})
     shader = graph.plus(glow, graph.out("BsdfDiffuse", diffuse))

@@ -4,7 +4,8 @@ from typing import Any
 
 from ..shot import Body
 from .data import COLOUR_ATTRIBUTE
-from .nodes import Graph, Socket, new_material
+from .nodes import Graph, Socket
+from .shelf import Shelf
 
 COVERAGE_PASS = "coverage"
 """Red is the share of a pixel that bodies cover, and green is that times their depth.
@@ -13,9 +14,9 @@ Fog writes to the picture's own alpha, so that cannot say where the surfaces are
 RETRO_LOBES = 2
 
 
-def plain_material() -> Any:
+def plain_material(shelf: Shelf) -> Any:
     """One material for every unprinted surface; each object brings its own colour and finish."""
-    material, graph = new_material("Plain")
+    material, graph = shelf.emptied("Plain")
     tint = graph.add("ObjectInfo").outputs["Color"]
     colour = graph.vector("MULTIPLY", tint, graph.out("VertexColor", layer_name=COLOUR_ATTRIBUTE))
     _finish(graph, _surface(graph, colour))
@@ -25,8 +26,8 @@ def plain_material() -> Any:
 class Print:
     """The face of one sign."""
 
-    def __init__(self) -> None:
-        self._material, graph = new_material("Print")
+    def __init__(self, shelf: Shelf, number: int) -> None:
+        self._material, graph = shelf.emptied(f"Print {number}")
         self._material.cycles.use_bump_map_correction = False  # it would dim the turned normals below
         self._picture = graph.add("TexImage", extension="EXTEND")
         colour = self._picture.outputs["Color"]

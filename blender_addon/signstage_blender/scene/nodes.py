@@ -52,13 +52,6 @@ class Graph:
         return self.out("CombineXYZ", {0: self.math("DIVIDE", x, y), 1: self.math("DIVIDE", z, y)})
 
 
-def new_material(name: str) -> tuple[Any, Graph]:
-    """What it emits stands for light that it reflects, so it is never sampled as a lamp."""
-    material = bpy.data.materials.new(name)
-    material.cycles.emission_sampling = "NONE"
-    return material, Graph(material)
-
-
 def put(socket: Socket, value: Any) -> None:
     socket.default_value = (*value, 1.0) if socket.type == "RGBA" else value
 

@@ -12,6 +12,7 @@ from .lens import Lens
 from .light import Lighting
 from .materials import COVERAGE_PASS
 from .nodes import assign
+from .shelf import Shelf
 
 
 class Stage:
@@ -23,7 +24,8 @@ class Stage:
         _configure_cycles()
         self._images: dict[str, Any] = {}
         self._lighting, self._lens = Lighting(), Lens()
-        self._bodies, self._ground = Bodies(), Ground()
+        shelf = Shelf()
+        self._bodies, self._ground = Bodies(shelf), Ground(shelf)
 
     def place(self, job: Job) -> None:
         self._shot = job.shot
