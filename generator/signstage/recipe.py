@@ -24,7 +24,7 @@ class Signs(Settings):
     )
     distractors: Range[Count] | None = Field(
         None,
-        description="Unlabelled backs, look-alikes and other classes. Default: 1 to 3, or 0 with no signs.",
+        description="Unlabelled backs, look-alikes and other classes. Default: 2 to 4, or 0 with no signs.",
     )
     min_visible_share: Annotated[float, Field(ge=0.1, le=1)] = Field(
         0.65, description="A sign that would show less of itself is not placed."
@@ -79,6 +79,9 @@ class CameraSettings(Settings):
     contrast: Range[Annotated[float, Field(ge=0.3, le=3)]] = Field(
         (1, 1), description="The tone curve's slope."
     )
+    linearity: Range[Share] = Field(
+        (0, 0), description="0 is the sRGB response of video; 1 is a machine-vision camera's straight line."
+    )
     gain: Range[Annotated[float, Field(ge=0, le=1000)]] = Field(
         (0, 0),
         description="Sets shot and read noise: white is 10,000 / gain electrons. Higher in poor light.",
@@ -121,6 +124,7 @@ CAMERAS: dict[str, dict[str, Any]] = {
         "white_balance_mired": (-30, 30),
         "saturation": (0.8, 1.35),
         "contrast": (0.85, 1.3),
+        "linearity": (0, 0.85),
         "gain": (0.3, 5),
         "blur_px": (0, 0.8),
         "sharpening": (0, 1.2),
@@ -138,13 +142,13 @@ CAMERAS: dict[str, dict[str, Any]] = {
 }
 
 DEFAULT_CONDITIONS = {
-    "clear": Condition(share=6.5),
+    "clear": Condition(share=6.0),
     "low-sun": Condition(share=0.5, light="low_sun"),
-    "dusk": Condition(share=0.4, light="dusk"),
-    "fog": Condition(share=0.6, visibility_m=(60, 400), patchiness=(0, 0.4)),
+    "dusk": Condition(share=0.7, light="dusk"),
+    "fog": Condition(share=0.4, visibility_m=(60, 400), patchiness=(0, 0.4)),
     "rain": Condition(share=0.8, rain_mm_h=(1, 25)),
-    "night": Condition(share=0.9, light="night"),
-    "wet-night": Condition(share=0.3, light="night", rain_mm_h=(0, 10)),
+    "night": Condition(share=1.2, light="night"),
+    "wet-night": Condition(share=0.4, light="night", rain_mm_h=(0, 10)),
 }
 
 
@@ -227,7 +231,7 @@ class Recipe(Settings):
 
     @property
     def distractors(self) -> tuple[int, int]:
-        return self.signs.distractors or ((1, 3) if self.signs.per_frame[1] else (0, 0))
+        return self.signs.distractors or ((2, 4) if self.signs.per_frame[1] else (0, 0))
 
 
 def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Document]:

@@ -85,7 +85,7 @@ distractors:
   arrow: {frequency: 0.3}
   distance: {frequency: 0.2}
   except-buses: {frequency: 0.4}
-lookalikes: [billboard, shop-sign, logo, mirror]  # direction boards are classes here
+lookalikes: [billboard, shop-sign, logo, mirror, signal]  # direction boards are classes here
 texts:
   place: ["{stem}{ending}", "{stem}{ending}", "{stem} {feature}", Downtown, Airport, "New {stem}{ending}"]
   stem: [Ash, Bridge, Clay, Elm, Fair, Glen, Green, Hart, King, Lake, Mill, Oak, Red, Spring, Stan, West, Wood]

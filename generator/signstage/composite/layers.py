@@ -1,6 +1,6 @@
 """Traced windows, gathered and laid on the plate in linear light."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -76,13 +76,17 @@ def gather_bodies(
     return Bodies(rgba, depth_m, rects)
 
 
-def _blurred(canvas: Array, rects: Sequence[Rect], blur_px: float) -> list[tuple[Rect, Array]]:
+def _blurred(
+    canvas: Array, rects: Sequence[Rect], blur_px: float, coded: Callable[[Array], Array] = np.asarray
+) -> list[tuple[Rect, Array]]:
     frame, reach_px = Rect(0, 0, canvas.shape[1], canvas.shape[0]), 2.5 * blur_px
     blurred = []
     for rect in rects:
         spread = Rect.around(rect, reach_px).within(frame)
         read = Rect.around(spread, reach_px).within(frame)
-        blurred.append((spread, gaussian(canvas[read.slices], blur_px)[spread.relative_to(read).slices]))
+        blurred.append(
+            (spread, gaussian(coded(canvas[read.slices]), blur_px)[spread.relative_to(read).slices])
+        )
     return blurred
 
 
@@ -107,9 +111,20 @@ def cast_shadows(
 
 
 def lay_bodies(linear: Array, bodies: Bodies, finish: Finish, seed: int) -> None:
+    """A plate's blur is measured on its levels, and much of it comes from scaling and coding them.
+
+    So colours are blurred as square roots. In linear light, white would eat the print beside it.
+    """
     noise = grain(np.random.default_rng([seed, 1]), *linear.shape[:2])
     patches = []
-    for rect, rgba in _blurred(bodies.rgba, bodies.rects, finish.blur_px):
-        layer = finished(rgba[..., :3], rgba[..., 3], finish, noise[rect.slices])
-        patches.append((rect, layer + linear[rect.slices] * (1 - rgba[..., 3:])))
+    for rect, tones in _blurred(bodies.rgba, bodies.rects, finish.blur_px, _as_tones):
+        coverage = tones[..., 3:]
+        rgb = tones[..., :3] ** 2 / np.maximum(coverage, 1e-6)
+        layer = finished(rgb, coverage[..., 0], finish, noise[rect.slices])
+        patches.append((rect, layer + linear[rect.slices] * (1 - coverage)))
     _replace_all(linear, patches)
+
+
+def _as_tones(rgba: Array) -> Array:
+    """The square root of each colour, premultiplied like it. Coverage stays as it is."""
+    return np.sqrt(np.maximum(rgba * rgba[..., 3:], 0))

@@ -44,6 +44,7 @@ class Look:
     channel_gains: Rgb = WHITE  # exposure and white balance
     saturation: float = 1.0
     contrast: float = 1.0
+    gamma: float = 1.0  # on top of sRGB's curve, which 2.2 undoes
     gain: float = 0.0
     blur_px: float = 0.0
     windscreen_blur_px: float = 0.0
@@ -113,10 +114,10 @@ def _radius2(height: int, width: int) -> Array:
     return channels((xs**2 + ys**2) / (width**2 + height**2))
 
 
-def tone_curve(linear: Array, contrast: float) -> Array:
-    """sRGB from 0 to 1, bent into an S whose slope at the middle is `contrast`."""
-    tone = encode_srgb(linear)
-    return tone**contrast / (tone**contrast + (1 - tone) ** contrast)
+def tone_curve(linear: Array, look: Look) -> Array:
+    """Levels from 0 to 1: the camera's response, bent into an S whose slope at the middle is its contrast."""
+    tone = encode_srgb(linear) ** look.gamma
+    return tone**look.contrast / (tone**look.contrast + (1 - tone) ** look.contrast)
 
 
 def noise_levels(gain: float) -> float:
@@ -138,7 +139,7 @@ def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
     cv2.sqrt(cv2.max(root, 0, dst=root), dst=root)
     noise = grain(rng, *root.shape[:2]) if look.gain else root
     codes = cv2.addWeighted(root, 255, noise, noise_levels(look.gain), 0, dtype=cv2.CV_8U)
-    curve = tone_curve((np.arange(256) / 255) ** 2 * (1 + floor) - floor, look.contrast)
+    curve = tone_curve((np.arange(256) / 255) ** 2 * (1 + floor) - floor, look)
     return cv2.LUT(codes, np.rint(255 * curve).astype(np.uint8), dst=codes)
 
 

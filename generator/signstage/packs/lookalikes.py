@@ -195,10 +195,32 @@ def _mirror(rng: Generator) -> Sketch:
     return elements, height, (0.6, 0.8, 1.0)
 
 
+def _signal(rng: Generator) -> Sketch:
+    """A traffic light's head: one lit disc in a dark housing, sometimes on a backboard."""
+    lamps = ("#ff3b24", "#ffb21c", "#2cf0b4") if rng.random() < 0.8 else ("#ff3b24", "#2cf0b4")
+    margin, lit = rng.choice((0, 0, 22)), rng.integers(len(lamps))
+    pitch = 100 - 2 * margin
+    height, housing = (
+        pitch * len(lamps) + 2 * margin,
+        rng.choice((BLACK, BLACK, "#23352a", "#77797a", "#c99a10")),
+    )
+    elements = f'<rect width="100" height="{height}" rx="10" fill="{rng.choice((WHITE, BLACK, YELLOW))}"/>'
+    elements += f'<rect x="6" y="6" width="88" height="{height - 12}" rx="6" fill="{BLACK}"/>'
+    elements += f'<rect x="{margin}" y="{margin}" width="{pitch}" height="{height - 2 * margin}" rx="8" fill="{housing}"/>'
+    for index, colour in enumerate(lamps):
+        lens = f'<circle cx="50" cy="{margin + (index + 0.5) * pitch}" '
+        elements += f'{lens}r="{0.42 * pitch}" fill="#0b0b0c"/>'
+        elements += f'{lens}r="{0.36 * pitch}" fill="{colour}" opacity="{1 if index == lit else 0.12}"/>'
+        if index == lit:  # its middle burns out
+            elements += f'{lens}r="{rng.uniform(0.1, 0.28) * pitch}" fill="#fff" opacity="{rng.random()}"/>'
+    return elements, float(height), (30 / pitch, 38 / pitch)
+
+
 _SKETCHERS: dict[Lookalike, Callable[[Generator], Sketch]] = {
     "billboard": _billboard,
     "shop-sign": _shop_sign,
     "logo": _logo,
     "direction-board": _direction_board,
     "mirror": _mirror,
+    "signal": _signal,
 }

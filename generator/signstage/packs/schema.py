@@ -10,7 +10,7 @@ from signstage.documents import NameOrPath, OneOrMore, Range, Settings
 FORMAT = 1
 
 Shape = Literal["disc", "triangle", "octagon", "diamond", "square", "rectangle"]
-Lookalike = Literal["billboard", "shop-sign", "logo", "direction-board", "mirror"]
+Lookalike = Literal["billboard", "shop-sign", "logo", "direction-board", "mirror", "signal"]
 LOOKALIKES: tuple[Lookalike, ...] = get_args(Lookalike)
 TURNED_SHARE = 0.1
 BUILT_IN_MOUNTS = ("pole", "arm", "gantry")

@@ -12,6 +12,7 @@ from signstage.recipe import CameraSettings
 
 LONGEST_EXPOSURE_S = 1 / 30
 BRIGHTEST_VEIL = 0.75
+LINEAR_EXTRA_EV = 0.9  # a straight response darkens the mid-tones, and the exposure answers in part
 
 
 def _most_exposure(weather: Weather) -> float:
@@ -24,14 +25,17 @@ def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng
     exposure_s = log_uniform(rng, *settings.exposure_ms) / 1000
     exposure_s = max(exposure_s, min(exposure_s * weather.gain_factor**0.5, LONGEST_EXPOSURE_S))
     as_video, video_quality = rng.random() < settings.video_share, round(rng.uniform(*settings.video_quality))
+    # The shadows of a plate filmed at night hold too few levels to be darkened.
+    linearity = sometimes(rng, *settings.linearity) * (not site.plate.meta.night)
+    exposure = 2 ** (rng.uniform(*settings.exposure_ev) + LINEAR_EXTRA_EV * linearity)
     look = Look(
         seed=int(rng.integers(2**31)),
         channel_gains=as_rgb(
-            min(2 ** rng.uniform(*settings.exposure_ev), _most_exposure(weather))
-            * warmth(rng.uniform(*settings.white_balance_mired))
+            min(exposure, _most_exposure(weather)) * warmth(rng.uniform(*settings.white_balance_mired))
         ),
         saturation=rng.uniform(*settings.saturation),
         contrast=rng.uniform(*settings.contrast),
+        gamma=1 + 1.2 * linearity,
         gain=log_uniform(rng, *settings.gain) * weather.gain_factor,
         blur_px=sometimes(rng, *settings.blur_px),
         windscreen_blur_px=weather.windscreen_blur_px,

@@ -12,6 +12,7 @@ from signstage.plan.signs import Sign, make_sign, seen_from_behind
 STACKED_SHARE = 0.28  # of signs, which join the one before
 SUPPLEMENTED_SHARE = 0.22  # of mounts
 TALLEST_STACK = 3
+SHARING_SHARE, WIDEST_SHARING_M = 0.6, 1.3  # of the distractors that are no wider than a sign
 
 
 def labelled_groups(project: Project, names: list[str], deepest_shade: float, rng: Rng) -> list[list[Sign]]:
@@ -56,3 +57,21 @@ def distractors(project: Project, deepest_shade: float, rng: Rng) -> list[Sign]:
         sign = make_sign(kind, label, project.recipe.wear, deepest_shade, rng)
         signs.append(seen_from_behind(sign) if role == "back" else sign)
     return signs
+
+
+def share_mounts(
+    groups: list[list[Sign]], others: list[Sign], rng: Rng
+) -> tuple[list[list[Sign]], list[Sign]]:
+    """The groups, with some distractors hung under them, and the distractors that stand alone.
+
+    Detectors train on crops round labels, where a distractor across the road would seldom show.
+    """
+    groups, alone = [list(group) for group in groups], []
+    for sign in others:
+        roomy = [group for group in groups if len(group) < TALLEST_STACK]
+        if roomy and max(sign.face.widths_m) <= WIDEST_SHARING_M and rng.random() < SHARING_SHARE:
+            group = pick(rng, roomy)
+            group.append(replace(sign, shade=group[0].shade))
+        else:
+            alone.append(sign)
+    return groups, alone

@@ -45,7 +45,11 @@ class Erector:
         feet_x_m = self._feet_x_m(spot, sized)
         feet = ((spot.x_m + x_m * math.cos(yaw), spot.depth_m + x_m * math.sin(yaw)) for x_m in feet_x_m)
         if not feet_x_m or not all(
-            depth_m > NEAREST_M and self.roadside.is_off_road(x_m, depth_m, hiding) for x_m, depth_m in feet
+            depth_m > NEAREST_M
+            and (
+                self.roadside.is_off_road(x_m, depth_m, hiding) or self.roadside.is_out_of_sight(x_m, depth_m)
+            )
+            for x_m, depth_m in feet
         ):
             return []
         if spot.mount in self.models:

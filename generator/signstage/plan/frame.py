@@ -26,9 +26,9 @@ from signstage.plan.weather import Weather, plan_weather
 from signstage.plates.library import PlateRef, load_plate
 from signstage_blender.shot import Body, Shot
 
-ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 120, 20, 15
+ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 180, 40, 20
 OTHER_SKIES = 3
-BLUR_OF_PLATES, BLACK_OF_PLATES = (0.6, 1.1), (0.5, 1.0)  # the shares that signs are given
+BLUR_OF_PLATES, BLACK_OF_PLATES = (0.4, 1.0), (0.5, 1.0)  # the shares that signs are given
 DECOYS = (1, 4)
 PROP_SHARE = 0.5  # of frames
 
@@ -62,11 +62,12 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
     look, warp = plan_camera(recipe.camera, site, weather, rng("camera"))
 
-    weather = within_exposure(weather, look)
+    must_be_read = project.catch_all is None
+    weather = within_exposure(weather, look, must_be_read)
     finish_rng = rng("finish")
     has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
     finish = _plan_finish(site, weather, finish_rng) if has_bodies else Finish()
-    legibility = Legibility(weather, look, finish, must_be_read=project.catch_all is None)
+    legibility = Legibility(weather, look, finish, must_be_read)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
         scenery,
@@ -77,11 +78,14 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         rng("placement"),
     )
     names = schedule.classes_for(project, number)
-    for group in cast.labelled_groups(project, names, legibility.deepest_shade, rng("signs")):
+    groups = cast.labelled_groups(project, names, legibility.deepest_shade, rng("signs"))
+    distractors = cast.distractors(project, legibility.deepest_shade, rng("distractors"))
+    groups, distractors = cast.share_mounts(groups, distractors, rng("sharing"))
+    for group in groups:
         if len(group) == 1 or not placer.place(group, ATTEMPTS_STACKED):
             for sign in (sign for sign in group if sign.label is not None):
                 placer.place([sign], ATTEMPTS_ALONE)
-    for sign in cast.distractors(project, legibility.deepest_shade, rng("distractors")):
+    for sign in distractors:
         placer.place([sign], ATTEMPTS_DISTRACTOR)
     if project.pack.props and recipe.distractors[1] and placer.rng.random() < PROP_SHARE:
         placer.place_prop(pick(placer.rng, project.pack.props), ATTEMPTS_DISTRACTOR)

@@ -6,19 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from signstage.optics.colour import as_rgb, luminance
+from signstage.optics.colour import as_rgb, decode_srgb, luminance
 from signstage.optics.finish import Finish
 from signstage.optics.sensor import Look, noise_levels, tone_curve
 from signstage.plan.weather import Weather
-from signstage_blender.shot import Light
+from signstage_blender.shot import Lamp, Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 FAINTEST_LEVELS = 18  # of 255, between a sign's black and its white
 FAINTEST_WEBER = 0.08  # and this share of a veil's own level on top
 READABLE_BLURS, VISIBLE_BLURS = 17, 6  # a sign's width, in deviations of the blur
+PIXEL_BLUR_PX = 0.5
 GLOWING_PATH_M = 60.0
 LEAST_SIGNAL_TO_NOISE = 4
-DIMMEST_WHITE, BRIGHTEST_WHITE = 0.03, 2.5  # as exposed; beyond these, print is lost in noise or glare
+DARKEST_WHITE_LEVEL = 0.18  # of the output's 1; below it, print is lost in noise
+# As exposed. Glare takes a sign's print long before it takes its outline.
+BRIGHTEST_READ, BRIGHTEST_SEEN = 3.5, 6.0
+BRIGHTEST_READ_HEADLAMP = 0.14
+UNBURNT_WHITE = 1.3
 
 
 def _ambient_white(light: Light) -> float:
@@ -30,6 +35,16 @@ def _exposure(look: Look) -> float:
     return float(luminance(np.array(look.channel_gains)))
 
 
+def _dimmest_white(look: Look) -> float:
+    return float(decode_srgb(np.array(DARKEST_WHITE_LEVEL ** (1 / look.gamma))))
+
+
+def _sunlit_white(light: Light) -> float:
+    return (
+        _ambient_white(light) + float(luminance(np.array(light.sun))) * max(-light.toward_sun[1], 0) / math.pi
+    )
+
+
 def _lit_by_air(weather: Weather) -> float:
     """Thick air glows on every side, so a white sign in it is nearly as bright as the air is."""
     if weather.air is None:
@@ -38,17 +53,24 @@ def _lit_by_air(weather: Weather) -> float:
     return 0.8 * thickness * float(luminance(np.array(weather.air.airlight)))
 
 
-def within_exposure(weather: Weather, look: Look) -> Weather:
+def within_exposure(weather: Weather, look: Look, must_be_read: bool) -> Weather:
     """The same weather, with the light on signs kept to what this camera can record."""
-    light = weather.light
-    shaded = _ambient_white(light) * _exposure(look)
-    sunlit = shaded + float(luminance(np.array(light.sun))) * max(
-        -light.toward_sun[1], 0
-    ) / math.pi * _exposure(look)
-    dimmest = max(DIMMEST_WHITE, _lit_by_air(weather) * _exposure(look))
-    scale = min(max(dimmest / shaded, 1), BRIGHTEST_WHITE / sunlit)
+    light, exposure = weather.light, _exposure(look)
+    dimmest = max(_dimmest_white(look) / exposure, _lit_by_air(weather))
+    brightest = (BRIGHTEST_READ if must_be_read else BRIGHTEST_SEEN) / exposure
+    scale = min(max(dimmest / _ambient_white(light), 1), brightest / _sunlit_white(light))
     sky, ground, sun = (as_rgb(np.multiply(rgb, scale)) for rgb in (light.sky, light.ground, light.sun))
-    return replace(weather, light=replace(light, sky=sky, ground=ground, sun=sun))
+    lamps = tuple(map(_dipped, light.lamps)) if must_be_read else light.lamps
+    return replace(weather, light=replace(light, sky=sky, ground=ground, sun=sun, lamps=lamps))
+
+
+def _dipped(lamp: Lamp) -> Lamp:
+    excess = float(luminance(np.array(lamp.intensity))) / BRIGHTEST_READ_HEADLAMP
+    return (
+        replace(lamp, intensity=as_rgb(np.divide(lamp.intensity, excess)))
+        if lamp.beam and excess > 1
+        else lamp
+    )
 
 
 @dataclass(frozen=True)
@@ -68,7 +90,11 @@ class Legibility:
         if self.weather.dark:
             return 1.0
         return min(
-            max(DIMMEST_WHITE / (self._white * _exposure(self.look)), 0.6 if self.weather.air else 0.12), 1.0
+            max(
+                _dimmest_white(self.look) / (self._white * _exposure(self.look)),
+                0.6 if self.weather.air else 0.12,
+            ),
+            1.0,
         )
 
     @property
@@ -79,20 +105,24 @@ class Legibility:
     def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
         """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
         blur_px = math.hypot(self.finish.blur_px, self.look.blur_px, 0.7 * self.look.windscreen_blur_px)
-        least_px = blur_px * (READABLE_BLURS if self.must_be_read else VISIBLE_BLURS)
+        # White that burns out eats into the print beside it.
+        burning = max(_sunlit_white(self.weather.light) * _exposure(self.look) / UNBURNT_WHITE, 1)
+        least_px = max(blur_px, PIXEL_BLUR_PX) * (
+            READABLE_BLURS * math.sqrt(burning) if self.must_be_read else VISIBLE_BLURS
+        )
         return min(max(low_px, least_px), math.sqrt(low_px * high_px)), high_px
 
     def allows(self, distance_m: float, contrast: float, at_px: tuple[float, float]) -> bool:
         air, passing, veil = self.weather.air, 1.0, 0.0
         if air is None and not self.look.glares:
-            return True  # the light and the shade are already kept above DIMMEST_WHITE
+            return True  # the light and the shade are already kept bright enough
         if air is not None:
             passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
             veil = (1 - passing) * float(luminance(np.array(air.airlight)))
         veil += sum(float(luminance(glare.light_at(*at_px))) for glare in self.look.glares)
         black, white = 255 * tone_curve(
             _exposure(self.look) * np.array([veil, veil + passing * self._white * contrast]),
-            self.look.contrast,
+            self.look,
         )
         needed = max(
             FAINTEST_LEVELS + FAINTEST_WEBER * black, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain)

@@ -15,7 +15,7 @@ from signstage_blender.shot import Lamp, Light, Relight
 HEADLAMP_X_M, HEADLAMP_Y_M, HEADLAMP_Z_M = 0.65, 1.6, 0.65
 STREET_LAMP_CD = (800, 2500)
 # What one cd/m2 comes out as, where 1 is white. A dashcam shows a lit road, of about 1 cd/m2, as dark grey.
-NIGHT_EXPOSURE = (0.02, 0.25)
+NIGHT_EXPOSURE = (0.04, 1.2)
 DIMMEST_AMBIENT = 0.04  # a sign outside the beams must still show
 DUSK_EXPOSURE = (0.002, 0.02)
 RELIT_EXPOSURE = (0.02, 0.08)  # any more, and the car ahead would burn out
@@ -43,9 +43,9 @@ def darkness(
     relight, glares = Relight(), []
     ambient = ambience.cast * max(ambience.white, 0.08) * log_uniform(rng, 0.5, 2)
     if not site.plate.meta.night:
-        tint = warmth(rng.uniform(-70, 10))
+        tint = warmth(rng.uniform(-110 if dusk else -70, 10))
         dimming = tint * (log_uniform(rng, 0.08, 0.3) if dusk else log_uniform(rng, 0.02, 0.07))
-        sky_dimming = warmth(rng.uniform(-70, 50)) * (
+        sky_dimming = warmth(rng.uniform(-90, 50)) * (
             log_uniform(rng, 0.2, 0.6) if dusk else log_uniform(rng, 0.002, 0.012)
         )
         white = max(ambience.white, 0.2)

@@ -1,8 +1,9 @@
 """Where mounts stand. A sign's width in the picture is drawn first, and its distance follows from that."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from signstage.plan.roadside import Roadside
 from signstage.plan.scenery import NEAREST_M, Scenery
 from signstage.plan.signs import Sign
 
-ATTEMPTS_A_WIDTH = 10
+ATTEMPTS_A_MOUNT = 6
+# Far spots are more often hidden. Without more tries for them, small signs would be scarcer than was asked.
+MOUNTS_A_METRE, MOUNTS_A_WIDTH = 0.13, (3, 9)
 PROP_DEPTH_M = 10, 50
 KERB_SIDE_SHARE = 0.68
 HIDDEN_SHARE = 0.2  # of mounts, whose signs may be partly hidden
@@ -36,25 +39,32 @@ class Placer:
 
     def place(self, signs: Sequence[Sign], attempts: int) -> bool:
         """Try to stand these signs somewhere, on one mount."""
-        rng, (low_px, high_px) = self.rng, self.scenery.widths_px
+        rng = self.rng
         may_be_hidden = rng.random() < HIDDEN_SHARE
         for filmed in self._likest_filmed(signs[0]) if rng.random() < COVERING_SHARE else ():
             sized, turn = self._sized(signs), self._turn(signs[0].kind.turned_share)
             if self._stand(self._over(filmed, sized[0]), sized, turn, may_be_hidden):
                 self.uncovered.remove(filmed)
                 return True
-        for attempt in range(attempts):
-            if attempt % ATTEMPTS_A_WIDTH == 0:
-                # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
-                width_px = min(log_uniform(rng, low_px, high_px) for _ in range(1 + (signs[0].label is None)))
-                mount = by_weight(signs[0].kind.mounts, rng.random())
-                by_the_kerb = (rng.random() < KERB_SIDE_SHARE) != signs[0].turned_away
-                side = self.kerb_side if by_the_kerb else -self.kerb_side
+        for attempt, (width_px, mount, side) in enumerate(islice(self._intentions(signs[0]), attempts)):
             hiding = may_be_hidden or attempt > attempts // 2  # a crowded street leaves no other place
             sized, turn = self._sized(signs), self._turn(signs[0].kind.turned_share)
             if self._stand(self._by_the_road(mount, side, width_px, sized, turn), sized, turn, hiding):
                 return True
         return False
+
+    def _intentions(self, sign: Sign) -> Iterator[tuple[float, str, int]]:
+        """A width in pixels, a mount and a side of the road, for one attempt after another."""
+        rng = self.rng
+        while True:
+            # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
+            width_px = min(log_uniform(rng, *self.scenery.widths_px) for _ in range(1 + (sign.label is None)))
+            depth_m = self._depth_m(Sized(sign, _of_rank(sign.face.widths_m, 0.5)), width_px)
+            for _ in range(np.clip(round(MOUNTS_A_METRE * depth_m), *MOUNTS_A_WIDTH)):
+                mount = by_weight(sign.kind.mounts, rng.random())
+                by_the_kerb = (rng.random() < KERB_SIDE_SHARE) != sign.turned_away
+                side = self.kerb_side if by_the_kerb else -self.kerb_side
+                yield from repeat((width_px, mount, side), ATTEMPTS_A_MOUNT)
 
     def _sized(self, signs: Sequence[Sign]) -> list[Sized]:
         rank = self.rng.beta(2, 2)  # the middle size is the usual one, and a mount's signs match

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from signstage.optics.grids import Rect
 from signstage.pictures import Array
 from signstage.plan.draws import Rng
 from signstage.plan.site import Site
@@ -18,6 +19,7 @@ FURTHEST_ASIDE_M, BEND_SLOPE = 11.0, 0.3
 OUTWARD_M = np.arange(0.5, 6, 0.5)
 CLEARANCE_M = 0.5
 MASK_BLUR_WIDTHS = 0.009  # how far an estimated edge strays, as a share of the frame
+FAR_M = 40.0
 UNSEEN = 255
 
 
@@ -56,6 +58,14 @@ class Roadside:
             < x_m
             < max(self.edge_m(1, depth_m), NEAREST_UNSEEN_M)
         )
+
+    def is_out_of_sight(self, x_m: float, depth_m: float) -> bool:
+        """Far off, aside from our path, and behind something: where the road ends there, nobody can tell."""
+        if depth_m < FAR_M or abs(x_m) < NEAREST_UNSEEN_M or self.site.plate.depth_m is None:
+            return False
+        column, row = self.site.lens.to_plate(self.site.project(np.array([[x_m, depth_m, 0]])))[0].tolist()
+        foot = Rect.around((column, row, column, row), 1).within(self.site.frame)
+        return bool(foot.area and (self.site.occluder_depth_m(foot) < 0.8 * depth_m).all())
 
 
 def _regions_at(site: Site, x_m: Array, depth_m: Array) -> Array:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+import shapely.affinity
 
 from signstage.labels.silhouettes import Solid
 from signstage.labels.view import Label, View
@@ -20,6 +21,7 @@ SHORTEST_SIDE_PX = 3.0
 CLEARANCE_M = 1.0  # between the depths of things that overlap in the picture
 DOUBTFUL_DEPTH_RATIO = 2.0  # a vehicle that seems only this much further off may well be the nearer
 UNHIDDEN_SHARE = 0.97
+MESSAGE_WIDTHS = 0.7  # the middle of a sign, which tells its class
 
 
 @dataclass(eq=False)
@@ -66,6 +68,8 @@ class Scenery:
             if visible.area < item.shape.area * (
                 least_share if may_hide else max(least_share, UNHIDDEN_SHARE)
             ):
+                return False
+            if self.legibility.must_be_read and _hidden_message(item.shape, visible) > (1 - least_share) ** 2:
                 return False
             if np.ptp(np.reshape(visible.bounds, (2, 2)), axis=0).min() < SHORTEST_SIDE_PX:
                 return False
@@ -127,3 +131,11 @@ class Scenery:
         low_px, high_px = self.widths_px
         slack = max(0.0, WIDTH_TOLERANCE - (high_px / low_px - 1) / 2)
         return bool(low_px * (1 - slack) <= width_px <= high_px * (1 + slack))
+
+
+def _hidden_message(shape: shapely.Geometry, visible: shapely.Geometry) -> float:
+    """The share of a sign's middle that does not show. Without its first digit, a 120 is a 20."""
+    if visible.area > UNHIDDEN_SHARE * shape.area:
+        return 0.0
+    message = shapely.affinity.scale(shape, MESSAGE_WIDTHS, MESSAGE_WIDTHS, origin="centroid") & shape
+    return float((message - visible).area / message.area) if message.area else 0.0

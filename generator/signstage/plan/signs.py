@@ -10,12 +10,13 @@ from signstage.optics.noise import clouds
 from signstage.packs import Face, SignClass
 from signstage.packs.wear import Wear, weathered
 from signstage.pictures import Array
-from signstage.plan.draws import Rng, log_uniform, pick
+from signstage.plan.draws import Rng, log_uniform, pick, sometimes
 from signstage.plan.meshes import BEND_KINDS, FOLIAGE_KINDS
 
 WHITE_ALBEDO = 0.9
 PLAIN_CONTRAST = 0.8  # that of the usual black, red or blue on white
 FAINTEST_PRINT = 0.6  # a plainer sign is known by its colour and shape
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,14 @@ class Ink:
     saturation: float = 1.0
     crosstalk: tuple[float, ...] = (0.0,) * 9  # between channels
     haze: float = 0.0  # that the sheeting's surface adds
+    spread: float = 0.0  # of dark print over light, in texels
 
     def printed(self, albedo: Array, white: float) -> Array:
         crosstalk = np.reshape(self.crosstalk, (3, 3))
         mixing = self.saturation * np.eye(3) + (1 - self.saturation) / 3
         mixing += crosstalk - np.diag(crosstalk.sum(1))  # white stays white
         matrix = np.column_stack([mixing * (1 - self.haze), np.full(3, self.haze)])
+        albedo = cv2.addWeighted(albedo, 1 - self.spread, cv2.erode(albedo, _CROSS), self.spread, 0)
         return cv2.transform(np.maximum(albedo, 0) ** self.density, matrix * white)
 
 
@@ -84,6 +87,7 @@ def make_sign(
             rng.uniform(0.88, 1.08),
             tuple(rng.normal(0, 0.025, 9).tolist()),
             log_uniform(rng, 0.001, 0.03),
+            sometimes(rng, 0, 0.5),
         ),
         dents=amount(shares.dents),
         bend=int(rng.integers(1, BEND_KINDS + 1)) if rng.random() < shares.bends else 0,
