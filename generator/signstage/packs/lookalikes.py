@@ -206,7 +206,8 @@ def _signal(rng: Generator) -> Sketch:
     )
     elements = f'<rect width="100" height="{height}" rx="10" fill="{rng.choice((WHITE, BLACK, YELLOW))}"/>'
     elements += f'<rect x="6" y="6" width="88" height="{height - 12}" rx="6" fill="{BLACK}"/>'
-    elements += f'<rect x="{margin}" y="{margin}" width="{pitch}" height="{height - 2 * margin}" rx="8" fill="{housing}"/>'
+    size = f'width="{pitch}" height="{height - 2 * margin}"'
+    elements += f'<rect x="{margin}" y="{margin}" {size} rx="8" fill="{housing}"/>'
     for index, colour in enumerate(lamps):
         lens = f'<circle cx="50" cy="{margin + (index + 0.5) * pitch}" '
         elements += f'{lens}r="{0.42 * pitch}" fill="#0b0b0c"/>'

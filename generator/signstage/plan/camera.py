@@ -28,14 +28,16 @@ def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng
     # The shadows of a plate filmed at night hold too few levels to be darkened.
     linearity = sometimes(rng, *settings.linearity) * (not site.plate.meta.night)
     exposure = 2 ** (rng.uniform(*settings.exposure_ev) + LINEAR_EXTRA_EV * linearity)
+    gamma = 1 + 1.2 * linearity  # it deepens every colour, so those settings give way
     look = Look(
         seed=int(rng.integers(2**31)),
         channel_gains=as_rgb(
-            min(exposure, _most_exposure(weather)) * warmth(rng.uniform(*settings.white_balance_mired))
+            min(exposure, _most_exposure(weather))
+            * warmth(rng.uniform(*settings.white_balance_mired) / gamma)
         ),
-        saturation=rng.uniform(*settings.saturation),
+        saturation=rng.uniform(*settings.saturation) / gamma**0.6,
         contrast=rng.uniform(*settings.contrast),
-        gamma=1 + 1.2 * linearity,
+        gamma=gamma,
         gain=log_uniform(rng, *settings.gain) * weather.gain_factor,
         blur_px=sometimes(rng, *settings.blur_px),
         windscreen_blur_px=weather.windscreen_blur_px,

@@ -17,7 +17,7 @@ from signstage.recipe import Signs
 
 NEAREST_M = 2.5
 WIDTH_TOLERANCE = 0.04  # so that a fixed width can be met
-SHORTEST_SIDE_PX = 3.0
+SHORTEST_SIDE_PX, THINNEST_WIDTHS = (3.0, 6.0), 0.7  # of the least width; a thinner sign is a streak
 CLEARANCE_M = 1.0  # between the depths of things that overlap in the picture
 DOUBTFUL_DEPTH_RATIO = 2.0  # a vehicle that seems only this much further off may well be the nearer
 UNHIDDEN_SHARE = 0.97
@@ -53,6 +53,7 @@ class Scenery:
             return False
         solids = [item.solid for item in (*self.placed, *new)]
         least_share = self.rules.min_visible_share
+        shortest_px = np.clip(THINNEST_WIDTHS * self.widths_px[0], *SHORTEST_SIDE_PX)
         shown = {}
         for item in (*new, *self.placed):
             sign = item.part.sign
@@ -71,7 +72,7 @@ class Scenery:
                 return False
             if self.legibility.must_be_read and _hidden_message(item.shape, visible) > (1 - least_share) ** 2:
                 return False
-            if np.ptp(np.reshape(visible.bounds, (2, 2)), axis=0).min() < SHORTEST_SIDE_PX:
+            if np.ptp(np.reshape(visible.bounds, (2, 2)), axis=0).min() < shortest_px:
                 return False
         for item, visible in shown.items():
             item.visible = visible
