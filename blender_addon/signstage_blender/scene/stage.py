@@ -88,6 +88,8 @@ def _configure_cycles() -> None:
         blur_glossy=0.0,
         sample_clamp_indirect=0.0,
     )
+    for stamp in ("camera", "date", "filename", "frame", "render_time", "scene", "time"):
+        setattr(scene.render, f"use_stamp_{stamp}", False)  # each window's file would carry them all
     scene.view_settings.view_transform = "Standard"
     if bpy.app.version >= (5, 0):
         scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"

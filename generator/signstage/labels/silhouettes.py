@@ -36,10 +36,17 @@ class Solid:
 
     @cached_property
     def silhouette(self) -> shapely.Geometry:
-        return hull(self.points_px) if self.mesh.convex else _union(self.points_px[self.mesh.triangles])
+        if self.mesh.convex:
+            return hull(self.points_px)
+        triangles = self.points_px[self.mesh.triangles]
+        if self.mesh.printed is not None:  # a plate is closed, so the half that winds one way covers it all
+            (ax, ay), (bx, by) = np.moveaxis(triangles[:, 1:] - triangles[:, :1], 0, -1)
+            triangles = triangles[ax * by < ay * bx]
+        return _union(triangles)
 
     def overlaps(self, box_xyxy: Array) -> bool:
-        return bool((self.box_xyxy[:2] < box_xyxy[2:]).all() and (self.box_xyxy[2:] > box_xyxy[:2]).all())
+        (left, top, right, bottom), (x0, y0, x1, y1) = self.box_xyxy.tolist(), box_xyxy.tolist()
+        return bool(left < x1 and top < y1 and right > x0 and bottom > y0)
 
     def in_front_of(self, plate: "Solid") -> shapely.Geometry:
         """The silhouette of the part that lies on the printed side of a plate's plane."""

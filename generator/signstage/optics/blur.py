@@ -1,16 +1,18 @@
 """Blurs that depend on depth: a thin lens's defocus, and the smear of driving forward."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from signstage.optics.grids import Rect, resampled
+from signstage.optics.grids import GRID_STEP_PX, Rect, sampled
 from signstage.pictures import Array
 from signstage_blender.shot import Camera
 
 UNSEEN_PX = 0.7  # a smaller blur is lost in the pixel
 MAX_SMEAR_PX = 48.0
+STRIP_CELLS = 8
 
 
 def gaussian(picture: Array, sigma_px: float) -> Array:
@@ -51,7 +53,7 @@ def smeared(linear: Array, camera: Camera, travel_m: float, nearness: Array) -> 
     """Points stream from straight ahead by r * travel / depth. `nearness` is 1 / depth, at any resolution.
 
     Each pass averages the picture with a copy shifted half as far as the last, and the shifts add up to
-    nothing, so the smear is centred on the labels.
+    nothing, so the smear is centred on the labels. `linear` is used up.
     """
     frame = Rect(0, 0, camera.width_px, camera.height_px)
     scale = np.array(nearness.shape[::-1]) / (frame.width, frame.height)
@@ -63,14 +65,36 @@ def smeared(linear: Array, camera: Camera, travel_m: float, nearness: Array) -> 
         flow = (points - camera.ahead_px) * (travel_m * nearness[cells[:, 1], cells[:, 0], None])
         return np.clip(flow, -MAX_SMEAR_PX, MAX_SMEAR_PX)
 
-    longest_px = np.abs(flow_px(frame.border())).max()
-    if longest_px < 2 * UNSEEN_PX:
+    if np.abs(flow_px(frame.border())).max() < 2 * UNSEEN_PX:
         return linear
-    halvings = max(math.ceil(math.log2(longest_px / 4)), 1)
+    flow, places = sampled(flow_px, frame), _places(frame)
+    longest_px = np.abs(flow[::GRID_STEP_PX, ::GRID_STEP_PX]).max(2)
+    halvings = max(math.ceil(math.log2(max(longest_px.max(), 1) / 4)), 1)
     shifts = (
         [0.5, *(-(0.5**k) for k in range(2, halvings + 1)), -(0.5**halvings)] if halvings > 1 else [0.4, -0.4]
     )
+    moving = [rect.within(frame).slices for rect in _strips(longest_px > UNSEEN_PX)]
     for shift in shifts:
-        moved = resampled(linear, lambda points, shift=shift: points + shift * flow_px(points), frame)  # type: ignore[misc]
-        linear = cv2.addWeighted(linear, 0.5, moved, 0.5, 0, dst=moved)
+        sources = (cv2.scaleAdd(flow[part], shift, places[part]) for part in moving)
+        moved = [
+            cv2.remap(linear, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for source in sources
+        ]
+        for part, copy in zip(moving, moved, strict=True):
+            linear[part] = cv2.addWeighted(linear[part], 0.5, copy, 0.5, 0, dst=copy)
     return linear
+
+
+@lru_cache(maxsize=4)
+def _places(frame: Rect) -> Array:
+    return np.dstack(np.meshgrid(np.arange(frame.width), np.arange(frame.height))).astype(np.float32)
+
+
+def _strips(cells: Array) -> list[Rect]:
+    """Rectangles of pixels over the true cells of a coarse grid. Most of a frame is too far off to smear."""
+    strips = []
+    for row in range(0, len(cells), STRIP_CELLS):
+        wanted = cv2.dilate(cells[row : row + STRIP_CELLS].any(0).astype(np.uint8), np.ones((5, 1))).ravel()
+        for first, end in np.flatnonzero(np.diff(wanted, prepend=0, append=0)).reshape(-1, 2).tolist():
+            strips.append(Rect(*(GRID_STEP_PX * cell for cell in (first, row, end, row + STRIP_CELLS))))
+    return strips

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from signstage.labels.view import Label, View
+from signstage.memo import Memo
 from signstage.optics.colour import as_rgb
 from signstage.optics.finish import Finish, measure_finish
 from signstage.optics.grids import Rect
@@ -31,6 +32,8 @@ OTHER_SKIES = 3
 BLUR_OF_PLATES, BLACK_OF_PLATES = (0.4, 1.0), (0.5, 1.0)  # the shares that signs are given
 DECOYS = (1, 4)
 PROP_SHARE = 0.5  # of frames
+
+_FINISHES: Memo[Finish] = Memo()
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = within_exposure(weather, look, must_be_read)
     finish_rng = rng("finish")
     has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
-    finish = _plan_finish(site, weather, finish_rng) if has_bodies else Finish()
+    finish = _plan_finish(ref, site, weather, finish_rng) if has_bodies else Finish()
     legibility = Legibility(weather, look, finish, must_be_read)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
@@ -139,9 +142,9 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
     return min(seen, key=lambda entry: entry[0])[1:]
 
 
-def _plan_finish(site: Site, weather: Weather, rng: Rng) -> Finish:
+def _plan_finish(ref: PlateRef, site: Site, weather: Weather, rng: Rng) -> Finish:
     """The plate's edges include what moved or lay out of focus, so a sign is often sharper than they are."""
-    measured = measure_finish(site.plate.rgb)
+    measured = _FINISHES.of((ref.file_digests[0], site.frame), lambda: measure_finish(site.plate.rgb))
     blur, black = log_uniform(rng, *BLUR_OF_PLATES), log_uniform(rng, *BLACK_OF_PLATES)
     return replace(
         measured,

@@ -107,15 +107,14 @@ class Placer:
     ) -> Spot | None:
         rng, first = self.rng, sized[0]
         depth_m = self._depth_m(first, width_px)
-        left_m, right_m = self.roadside.edge_m(-1, depth_m), self.roadside.edge_m(1, depth_m)
-        edge_m = right_m if side > 0 else left_m
+        edge_m = self.roadside.edge_m(side, depth_m)
         lower_edge_m = rng.uniform(*mounts.OVERHEAD_LOWER_EDGE_M)
         if mount in self.models:
             attach_x_m, _, attach_z_m = self.models[mount].attach_m or (0, 0, 0)
             x_m = edge_m + side * (rng.uniform(0.5, 2) + attach_x_m)
             lower_edge_m = attach_z_m + mounts.stack_height_m(sized) - first.height_m
         elif mount == "gantry":
-            x_m = left_m + rng.uniform(0.1, 0.9) * (right_m - left_m)
+            x_m = edge_m + rng.uniform(0.1, 0.9) * (self.roadside.edge_m(-side, depth_m) - edge_m)
         elif mount == "arm":
             x_m = edge_m - side * (first.width_m / 2 + rng.uniform(0, 3.2))
         else:

@@ -10,10 +10,13 @@ import numpy as np
 from signstage.errors import InputError
 from signstage.files import digest
 from signstage.likeness import perceptual_hash
+from signstage.memo import Memo
 from signstage.pictures import Array, read_rgb
 from signstage.plates.plate import Plate, PlateMeta
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_depth, decode_meta, decode_regions
 from signstage.reading import read_bytes
+
+_HASHES: Memo[str] = Memo()
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +71,7 @@ def load_plate(ref: PlateRef, long_side_px: int) -> Plate:
     known = {
         "source": meta.source or ref.image.name,
         "drive": meta.drive or ref.drive,
-        "perceptual_hash": meta.perceptual_hash or perceptual_hash(rgb),
+        "perceptual_hash": meta.perceptual_hash or _HASHES.of(image_digest, lambda: perceptual_hash(rgb)),
     }
     height, width = rgb.shape[:2]
     scale = min(1.0, long_side_px / max(width, height))
