@@ -2,10 +2,10 @@
 # plates: [../footage]
 out: ../out/mixture
 conditions:
-  clear: {share: 6.5}
+  clear: {share: 6}
   low-sun: {share: 0.5, light: low_sun}
-  dusk: {share: 0.4, light: dusk}
-  fog: {share: 0.6, visibility_m: [60, 400], patchiness: [0, 0.4]}
+  dusk: {share: 0.7, light: dusk}
+  fog: {share: 0.4, visibility_m: [60, 400], patchiness: [0, 0.4]}
   rain: {share: 0.8, rain_mm_h: [1, 25]}
-  night: {share: 0.9, light: night}
-  wet-night: {share: 0.3, light: night, rain_mm_h: [0, 10]}
+  night: {share: 1.2, light: night}
+  wet-night: {share: 0.4, light: night, rain_mm_h: [0, 10]}

@@ -240,7 +240,10 @@ def read_recipe(path: Path, assignments: Iterable[str] = ()) -> tuple[Recipe, Do
         manifest = read_manifest(path)
         if manifest is None:
             raise InputError(f"{path}: a folder, but not a rendered set; name a recipe file")
-        document = Document(path / "manifest.json", manifest["recipe"] | {"out": str(path.resolve())})
+        stored = manifest["recipe"] | {"out": str(path.resolve())}
+        if isinstance(stored.get("camera"), dict):  # it lists every effect that the set was made with
+            stored["camera"] = {"preset": "as_filmed"} | stored["camera"]
+        document = Document(path / "manifest.json", stored)
     else:
         document = read_document(path)
     assignments = list(assignments)

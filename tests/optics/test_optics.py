@@ -98,6 +98,20 @@ def test_motion_smears_by_depth_about_where_a_point_is(depth_m):
     )
 
 
+def test_motion_leaves_far_pixels_as_they_are():
+    picture = np.random.default_rng(0).random((360, 640, 3), np.float32)
+    nearness = np.full((90, 160), 1 / 500, np.float32)
+    nearness[64:] = 1 / 5
+    moved = (smeared(picture.copy(), CAMERA, 0.1, nearness) != picture).any(2)
+    assert not moved[:190].any()
+    assert moved[260:].all()
+
+
+def test_a_linear_camera_gives_levels_in_proportion_to_light():
+    light = np.tile(np.linspace(0, 1, 640, dtype=np.float32)[:, None], (360, 1, 3))
+    assert photograph(light.copy(), Look(gamma=2.2), Warp(CAMERA)) / 255 == pytest.approx(light, abs=0.015)
+
+
 @pytest.mark.parametrize(("level", "gain"), [(0.05, 8), (0.4, 8), (0.1, 40)])
 def test_noise_is_shot_and_read_noise(level, gain):
     rgb = photograph(np.full((360, 640, 3), level, np.float32), Look(gain=gain), Warp(CAMERA))
@@ -114,6 +128,7 @@ def test_every_effect_of_the_camera_keeps_grey_grey_and_changes_something():
     plain = photograph(linear.copy(), Look(), Warp(CAMERA))
     effects = {
         "contrast": 1.3,
+        "gamma": 1.5,
         "blur_px": 2,
         "windscreen_blur_px": 2,
         "sharpening": 1,

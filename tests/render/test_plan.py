@@ -9,15 +9,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+import shapely.affinity
 from hypothesis import given
 from hypothesis import strategies as st
 
+from signstage.composite.layers import Bodies, lay_bodies
 from signstage.composite.windows import cover
 from signstage.errors import InputError
 from signstage.labels.carried import carried_labels
+from signstage.optics.colour import encode_srgb
+from signstage.optics.finish import Finish
 from signstage.optics.grids import Rect
 from signstage.packs import load_pack
-from signstage.plan import meshes, schedule
+from signstage.plan import cast, meshes, schedule
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
 from signstage.plates.plate import Region
@@ -109,6 +113,42 @@ def test_mounts_stand_off_the_road(plans):
                     regions.append(site.regions[int(row), int(column)])
     assert len(regions) > 100
     assert np.mean(np.array(regions) == Region.ROAD) < 0.01
+
+
+def test_the_middle_of_a_sign_that_must_be_read_shows(plans):
+    hidden = []
+    for item in (item for plan in plans for item in plan.placed if item.shape):
+        hidden.append(1 - item.visible.area / item.shape.area)
+        middle = shapely.affinity.scale(item.shape, 0.4, 0.4, origin="centroid")
+        assert (middle & item.visible).area > 0.7 * middle.area
+    assert max(hidden) > 0.15
+
+
+def test_small_signs_are_as_common_as_was_asked(project):
+    opened = project(pack="us", merge="sign", signs={"width_px": [8, 72]})
+    boxes = np.array([label.full_box_xyxy for n in range(25) for label in plan_frame(opened, n).labels])
+    assert np.median(boxes[:, 2] - boxes[:, 0]) == pytest.approx(24, rel=0.25)
+
+
+def test_narrow_distractors_hang_under_signs_and_none_is_lost(project):
+    opened, rng = project(signs={"distractors": 12}), np.random.default_rng(0)
+    groups, others = cast.labelled_groups(opened, ["205"] * 12, 1, rng), cast.distractors(opened, 1, rng)
+    shared, alone = cast.share_mounts(groups, others, rng)
+    hung = [sign for old, new in zip(groups, shared, strict=True) for sign in new[len(old) :]]
+    assert hung and len(hung) + len(alone) == 12
+    assert all(sign.label is None and max(sign.face.widths_m) < 1.4 for sign in hung)
+
+
+def test_a_plates_blur_does_not_thin_dark_print():
+    rgba, frame = np.ones((40, 40, 4), np.float32), Rect(0, 0, 40, 40)
+    rgba[:, 19:21, :3] = 0
+
+    def ink(blur_px):
+        linear = np.zeros((40, 40, 3), np.float32)
+        lay_bodies(linear, Bodies(rgba, np.ones((40, 40)), [frame]), Finish(blur_px), 0)
+        return (1 - encode_srgb(linear[20, :, 1])).sum()
+
+    assert ink(1.2) == pytest.approx(ink(0), rel=0.15)
 
 
 def test_left_hand_traffic_moves_signs_to_the_left(project):

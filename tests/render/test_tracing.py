@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signstage.composite import jobs
+from signstage.composite.frame import render_frame
 from signstage.composite.windows import body_windows, shadow_windows
 from signstage.plan.frame import plan_frame
 from signstage.run.batching import GPU_CALL_COST_RAYS, trace_batched
@@ -88,3 +89,17 @@ def test_a_worker_starts_on_its_share_of_the_cores_and_is_then_free(project):
         assert all(
             os.sched_getaffinity(thread.id) == cores for thread in psutil.Process(blender.pid).threads()
         )
+
+
+def test_open_ground_stays_lit_whatever_was_traced_before(project, crew):
+    opened = project(
+        conditions={"sun": {"sunny_share": 1}, "night": {"light": "night"}, "fog": {"visibility_m": 90}},
+        signs={"per_frame": [1, 5], "width_px": [6, 14]},
+        output={"long_side_px": 128},
+        render={"samples": 1},
+    )
+    for plan in (plan_frame(opened, number) for number in range(9)):
+        render_frame(plan, "full" if plan.number % 2 else "windowed", crew.trace)
+        bare = replace(plan.shot, bodies=(), light=Light((0.3,) * 3, (0.1,) * 3, (1.0 + plan.number,) * 3))
+        ground = crew.trace(Job(bare, (Window("shadows", 60, 66, 4, 4, 4),)))[0]
+        assert ground.rgb == pytest.approx(1, abs=0.01)

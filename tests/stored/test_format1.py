@@ -68,3 +68,4 @@ def test_a_rendered_set_opens_whole():
 def test_a_rendered_sets_recipe_still_reads():
     recipe, _ = read_recipe(STORED / "set")
     assert (recipe.frames, recipe.conditions["fog"].visibility_m) == (2, (200, 200))
+    assert (recipe.camera.linearity, recipe.camera.gain) == ((0, 0), (0.3, 5))

@@ -83,7 +83,8 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     names = schedule.classes_for(project, number)
     groups = cast.labelled_groups(project, names, legibility.deepest_shade, rng("signs"))
     distractors = cast.distractors(project, legibility.deepest_shade, rng("distractors"))
-    groups, distractors = cast.share_mounts(groups, distractors, rng("sharing"))
+    if must_be_read:  # under one label for all signs, whatever shares their pole is likely to be one
+        groups, distractors = cast.share_mounts(groups, distractors, rng("sharing"))
     for group in groups:
         if len(group) == 1 or not placer.place(group, ATTEMPTS_STACKED):
             for sign in (sign for sign in group if sign.label is not None):
