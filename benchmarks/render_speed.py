@@ -75,7 +75,11 @@ class Bench:
         """The first two frames of each worker are left out, as the peer leaves out its first."""
         warm_up = usable_cores() * (2 if frames_a_core > 2 else 1)
         recipe = self.recipe(frames=warm_up + frames_a_core * usable_cores(), **keys)
-        assert self.start(recipe).wait() == 0
+        run, self.largest_bytes = self.start(recipe), 0
+        while run.poll() is None:
+            self.largest_bytes = max(self.largest_bytes, resident_bytes(run)[1])
+            time.sleep(0.5)
+        assert run.returncode == 0
         times_s = self.finish_times_s(recipe)[warm_up - 1 :]
         return (times_s[-1] - times_s[0]) / (len(times_s) - 1)
 
@@ -143,7 +147,8 @@ class Bench:
         for width, count in ((1280, 1), (1280, 20), (1920, 3), (3840, 3), (3840, 20)):
             signs = {"per_frame": count, "width_px": [width / 64, width / 18], "distractors": 0}
             frame_s = self.frame_s(3, width=width, **PEERS_JOB | {"signs": signs})
-            print(f"{width} px, {count} signs: {frame_s / base_s:.1f}x the peer's job")
+            worker = f"largest worker {self.largest_bytes / 1e9:.2f} GB"
+            print(f"{width} px, {count} signs: {frame_s / base_s:.1f}x the peer's job; {worker}")
 
     def weather(self):
         os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # or it asks the network for news
@@ -165,17 +170,33 @@ class Bench:
             print(line)
 
     def steady(self):
-        recipe, memory = self.recipe(frames=10_000, **PEERS_JOB | {"conditions": None}), []
+        """Small frames of the default mixture, since what a frame leaves behind does not depend on its size."""
+        recipe = self.recipe(
+            480, frames=10_000, signs={"per_frame": [1, 4], "width_px": [10, 30], "distractors": [0, 1]}
+        )
+        memory = []
         run = self.start(recipe)
         while run.poll() is None:
-            sizes = [process.memory_info().rss for process in (run, *run.children())]
-            memory.append((time.time(), sum(sizes), max(sizes[1:], default=0)))
+            memory.append((time.time(), *resident_bytes(run)))
             time.sleep(1)
         times_s, memory = self.finish_times_s(recipe), np.array(memory)
-        first, last = (np.interp(times_s[index], memory[:, 0], memory[:, 1]) for index in (999, -100))
+        assert len(times_s) == recipe["frames"]
+        first, last = (
+            memory[(memory[:, 0] > span[0]) & (memory[:, 0] < span[-1]), 1].max()
+            for span in (times_s[:1000], times_s[-1000:])
+        )
         slowing = np.ptp(times_s[-1000:]) / np.ptp(times_s[:1000])
         print(f"last thousand against first: time {slowing:.2f}x, memory {last / first:.2f}x")
         print(f"largest worker {memory[:, 2].max() / 1e9:.2f} GB")
+
+
+def resident_bytes(run):
+    """Of the whole run, and of its largest Blender."""
+    try:
+        sizes = [process.memory_info().rss for process in (run, *run.children())]
+    except psutil.NoSuchProcess:
+        return 0, 0
+    return sum(sizes), max(sizes[1:], default=0)
 
 
 def best_s(work, times=10):
