@@ -39,8 +39,14 @@ eval: .venv/.all
 	$(if $(and $(WEIGHTS),$(EXAM)),,$(error name a model and a real labelled set: make eval WEIGHTS=best.pt EXAM=folder))
 	$(BIN)/signstage eval "$(WEIGHTS)" "$(EXAM)" $(ARGS)
 
-bench: .venv/.core $(if $(PEER),.venv-peer/.ready)
+# ARGS picks sections of the render benchmark, and leaves out the others. Footage needs SIGNSTAGE_REAL_DATA.
+bench: $(if $(ARGS),.venv/.core,.venv/.all) $(if $(PEER),.venv-peer/.ready)
 	$(BIN)/python benchmarks/render_speed.py $(if $(PEER),--peer "$(PEER)" --peer-python .venv-peer/bin/python) $(ARGS)
+ifndef ARGS
+	$(BIN)/python benchmarks/packs_speed.py
+	$(BIN)/python benchmarks/datasets_scaling.py
+	$(if $(SIGNSTAGE_REAL_DATA),$(BIN)/python benchmarks/plates_speed.py "$(SIGNSTAGE_REAL_DATA)")
+endif
 
 addon: .venv/.core
 	$(BIN)/python -m signstage.packs.addon_zip dist

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle, islice
 from pathlib import Path
 from timeit import repeat
 
@@ -20,9 +21,12 @@ import cv2
 import numpy as np
 import psutil
 
+from signstage.files import digest
 from signstage.pictures import read_rgb
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import BUILT_IN_PLATES, open_project
+from signstage.plates.index import Index, start_index
+from signstage.plates.library import PlateRef
 from signstage.recipe import DEFAULT_CONDITIONS, Recipe
 from signstage.run.cores import usable_cores
 from signstage.run.crew import Crew
@@ -52,6 +56,21 @@ class Bench:
             for index, picture in enumerate([p for p in pictures if p.mean() > 70][:12]):
                 cv2.imwrite(str(folder / f"{index}.jpg"), cv2.resize(picture, (width, width * 9 // 16)))
         return folder
+
+    def library(self, count):
+        """Those same plates under many names."""
+        index = Index(self.scratch / f"library-{count}")
+        if not index.folder.exists():
+            start_index(index.folder)
+            (index.folder / "images").mkdir()
+            pictures = cycle(
+                (path, digest(path.read_bytes())) for path in sorted(self.plates(1280).iterdir())
+            )
+            for number, (path, of_image) in enumerate(islice(pictures, count)):
+                image = f"images/{number}.jpg"
+                (index.folder / image).hardlink_to(path)
+                index.record_plate(PlateRef(str(number), index.folder, image, (of_image, "", "", "")))
+        return index.folder
 
     def recipe(self, width=1280, **keys):
         self.runs += 1
@@ -125,14 +144,16 @@ class Bench:
 
         bpy_s = command_s(sys.executable, "-c", "import bpy, os; os._exit(0)")
         print(f"import bpy {bpy_s:.2f} s; --help {command_s(*SIGNSTAGE, '--help') / bpy_s:.2f}x")
-        for frames in (2, 2, 1_000_000):
-            recipe, start_s = self.recipe(frames=frames, **PEERS_JOB), time.time()
+        for frames, plates in ((2, 12), (2, 12), (1_000_000, 12), (1_000_000, 100_000)):
+            recipe = self.recipe(frames=frames, plates=[str(self.library(plates))], **PEERS_JOB)
+            start_s = time.time()
             run = self.start(recipe)
             while run.poll() is None and not len(self.finish_times_s(recipe)):
                 time.sleep(0.05)
             run.terminate()
             run.wait()
-            print(f"first frame of {frames}: {(self.finish_times_s(recipe)[0] - start_s) / bpy_s:.1f}x")
+            first_s = self.finish_times_s(recipe)[0] - start_s
+            print(f"first frame of {frames}, over {plates} plates: {first_s / bpy_s:.1f}x")
 
     def conditions(self):
         plates = {"plates": [str(self.options.library)], "width": 1408} if self.options.library else {}
@@ -170,7 +191,7 @@ class Bench:
             print(line)
 
     def steady(self):
-        """Small frames of the default mixture, since what a frame leaves behind does not depend on its size."""
+        """Small frames of the default mixture, since a leak for each frame shows at any size."""
         recipe = self.recipe(
             480, frames=10_000, signs={"per_frame": [1, 4], "width_px": [10, 30], "distractors": [0, 1]}
         )

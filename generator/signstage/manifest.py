@@ -11,7 +11,7 @@ from signstage.reading import parse_json, read_bytes
 
 FORMAT = 1
 RENDERED, IMPORTED = "signstage-set", "signstage-import"
-_SECTIONS = {"recipe": dict, "inputs": dict, "credits": list}
+_SECTIONS = {"recipe": dict, "inputs": dict, "credits": list, "versions": dict}
 
 
 def read_manifest(root: Path, kinds: Collection[str] = (RENDERED,)) -> dict[str, Any] | None:

@@ -17,10 +17,12 @@ import psutil
 import pytest
 
 from signstage.errors import SignstageError
+from signstage.manifest import read_manifest
 from signstage.plan.project import open_project
 from signstage.recipe import read_recipe
 from signstage.run import crew as crew_module
 from signstage.run.blender import Blender, BlenderError
+from signstage.run.folder import SetFolder
 from signstage.run.render import render_set
 
 RECIPE = "output: {long_side_px: 256}\nsigns: {per_frame: 2, width_px: [10, 30], distractors: 0}\n"
@@ -96,6 +98,13 @@ def test_after_kills_at_random_moments_the_set_equals_an_uninterrupted_one(
     run.children()[0].kill()
     assert run.wait() == 0
     assert contents(tmp_path) == uninterrupted
+
+
+def test_a_set_names_every_blender_that_has_joined_it(few_frames):
+    folder = SetFolder(few_frames.recipe.out, few_frames)
+    for version in ("4.2.1", "4.5.3 LTS", "4.2.1"):
+        folder.prepare(version)
+    assert read_manifest(folder.root)["versions"]["blender"] == "4.2.1, 4.5.3 LTS"
 
 
 def test_two_runs_into_one_folder_make_one_set(recipe, uninterrupted, tmp_path):

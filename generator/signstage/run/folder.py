@@ -71,7 +71,11 @@ class SetFolder:
             manifest["recipe"]["frames"] = max(
                 self.project.recipe.frames, old.get("recipe", {}).get("frames", 0)
             )
-            manifest["versions"] = {"signstage": version("signstage"), "blender": blender_version}
+            running = {"signstage": version("signstage"), "blender": blender_version}
+            manifest["versions"] = {
+                name: _with_version(str(old.get("versions", {}).get(name, now)), now)
+                for name, now in running.items()
+            }
             write_manifest(self.root, manifest)
             if self.project.mask_names:
                 write_atomically(
@@ -170,6 +174,11 @@ class SetFolder:
                 write_atomically(self.root / "labels/val" / f"{stem}.txt", yolo_lines(boxes, frame.size_px))
                 content, suffix = portable_picture(frame)
                 write_atomically(self.root / "images/val" / f"{stem}{suffix}", content)
+
+
+def _with_version(recorded: str, now: str) -> str:
+    """A set that was resumed elsewhere names every version that made some of it."""
+    return ", ".join(dict.fromkeys([*recorded.split(", "), now]))
 
 
 def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
