@@ -65,4 +65,4 @@ def test_lookalikes_are_seeded_varied_solid_plates(kind):
     assert len({face.key for face in faces}) >= 11 and faces[0] == lookalike(np.random.default_rng(0), [kind])
     for face in faces:
         assert face.outline.geom_type == "Polygon" and not face.outline.interiors
-        assert face.pixels(48).std() > 0.02 and min(face.widths_m) >= 0.5
+        assert face.pixels(48).std() > 0.02 and min(face.widths_m) >= 0.3

@@ -11,6 +11,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
+from mathutils import Vector
 
 from ..bake import ATTACHMENT, is_attachment
 from .command import Failure, PackErrand, Steps, this_blender
@@ -30,11 +31,16 @@ class SIGNSTAGE_OT_add_sign_point(bpy.types.Operator):
     def execute(self, context: Any) -> set[str]:
         point = bpy.data.objects.new(ATTACHMENT, None)
         point.empty_display_type, point.empty_display_size, point.show_name = "ARROWS", 0.4, True
-        point.location = (
-            context.scene.cursor.location if context.scene.cursor.location.length else (0, -0.06, 2.1)
-        )
+        cursor = context.scene.cursor.location
+        point.location = cursor if cursor.length else (0, _front_y_m(context.selected_objects), 2.1)
         context.collection.objects.link(point)
         return {"FINISHED"}
+
+
+def _front_y_m(things: list[Any]) -> float:
+    """A post that ran through its sign would hide the middle, and no such sign is ever placed."""
+    corners = (thing.matrix_world @ Vector(corner) for thing in things for corner in thing.bound_box)
+    return min([-0.06, *(corner.y for corner in corners)])
 
 
 def _images_of(things: set[Any]) -> list[Any]:

@@ -8,6 +8,7 @@ from signstage.errors import InputError
 from signstage.pictures import PICTURE_SUFFIXES, draw_boxes, read_rgb, sheet, write_picture
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import Project
+from signstage.progress import say
 from signstage.run.crew import Crew
 from signstage.run.frames import make_frame
 
@@ -27,6 +28,8 @@ def preview(
         raise InputError(f"{blend}: not a scene's name; end it with .blend")
     with Crew(blender, device, workers=1) as crew:
         plan = plan_frame(project, number)
+        if len(plan.labels) < plan.wanted_signs:
+            say(f"Only {len(plan.labels)} of {plan.wanted_signs} signs found a place in view")
         crew.ready()
         if blend:
             blend.parent.mkdir(parents=True, exist_ok=True)
