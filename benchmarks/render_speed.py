@@ -193,7 +193,7 @@ class Bench:
     def steady(self):
         """Small frames of the default mixture, since a leak for each frame shows at any size."""
         recipe = self.recipe(
-            480, frames=10_000, signs={"per_frame": [1, 4], "width_px": [10, 30], "distractors": [0, 1]}
+            384, frames=10_000, signs={"per_frame": [1, 3], "width_px": [10, 24], "distractors": [0, 1]}
         )
         memory = []
         run = self.start(recipe)
