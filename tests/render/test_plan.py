@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signstage.composite.layers import Bodies, lay_bodies
+from signstage.composite.town_lights import shine
 from signstage.composite.windows import cover
 from signstage.errors import InputError
 from signstage.labels.carried import carried_labels
@@ -21,11 +22,13 @@ from signstage.optics.colour import encode_srgb
 from signstage.optics.finish import Finish
 from signstage.optics.grids import Rect
 from signstage.packs import load_pack
-from signstage.plan import cast, meshes, schedule
+from signstage.plan import cast, meshes, mounts, schedule
 from signstage.plan.frame import plan_frame
+from signstage.plan.mounts import Sized
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
+from signstage.plan.signs import make_sign
 from signstage.plates.plate import Region
-from signstage.recipe import DEFAULT_CONDITIONS, Condition, read_recipe
+from signstage.recipe import DEFAULT_CONDITIONS, Condition, Wear, read_recipe
 
 
 @pytest.fixture(scope="module")
@@ -187,6 +190,49 @@ def test_filmed_signs_are_repaired_with_decoys(project, tmp_path):
     plan = plan_frame(project(plates=[library_with(tmp_path, filmed_signs=[[700, 200, 730, 230]])]), 0)
     assert plan.repairs[0].within(Rect(700, 200, 730, 230)).area == 900
     assert len(plan.repairs) == 2
+
+
+def test_a_doubtful_find_is_often_left_and_never_replaced(project, tmp_path):
+    filmed = [560, 150, 600, 190]
+    library = library_with(tmp_path, filmed_signs=[filmed], doubtful_signs=[filmed])
+    signs = {"per_frame": 1, "distractors": 0, "width_px": [30, 50]}
+    opened = project(plates=[library], classes=["274-50"], signs=signs)
+    plans = [plan_frame(opened, number) for number in range(40)]
+    assert 8 <= sum(bool(plan.repairs) for plan in plans) <= 24
+    assert all(any(item.part.sign is None for item in plan.placed) for plan in plans)
+
+
+def test_a_relit_night_has_lights_that_keep_off_labels(project, tmp_path):
+    def lights(folder, light, per_frame=1, **meta):
+        (tmp_path / folder).mkdir()
+        opened = project(
+            plates=[library_with(tmp_path / folder, **meta)],
+            conditions={"any": {"light": light}},
+            signs={"per_frame": per_frame},
+        )
+        return [plan_frame(opened, number) for number in range(6)]
+
+    plan = max(lights("night", "night"), key=lambda plan: len(plan.town_lights))
+    linear = np.zeros(plan.view.site.plate.rgb.shape, np.float32)
+    shine(linear, plan.view.site, plan.weather, plan.town_lights)
+    assert linear.min() == 0
+    assert linear.max() > 1
+    assert (linear.max(axis=2) > 0.05).mean() < 0.05
+
+    everywhere = [{"name": "bus", "box_xyxy": list(plan.view.site.frame)}]
+    for plans in (
+        lights("day", "day"),
+        lights("bare", "night", 0),
+        lights("full", "night", labels=everywhere),
+    ):
+        assert not any(plan.town_lights for plan in plans)
+
+
+def test_a_street_name_hangs_by_one_end_or_its_middle_on_one_post():
+    rng, kind = np.random.default_rng(0), load_pack("us").classes["D3-1"]
+    blades = [Sized(make_sign(kind, None, Wear(), 1, rng), 1.5) for _ in range(40)]
+    feet_x_m = {mounts.pole_feet_x_m([blade], rng) for blade in blades}
+    assert feet_x_m == {(-0.77,), (0.0,), (0.77,)}
 
 
 def test_a_rendered_sign_takes_the_place_of_a_filmed_one_without_a_mount(project, tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 from signstage.composite import jobs
 from signstage.composite.filmed import filmed_light, in_weather
 from signstage.composite.layers import Bodies, cast_shadows, gather_bodies, lay_bodies
+from signstage.composite.town_lights import shine
 from signstage.composite.wet_road import soak
 from signstage.composite.windows import body_windows, shadow_windows
 from signstage.optics.blur import smeared
@@ -30,6 +31,7 @@ def render_frame(plan: FramePlan, mode: str, trace: Trace) -> Array:
     site = plan.view.site
     linear, water = _prepared_plate(plan)
     linear, bodies = (_windowed if mode == "windowed" else _full)(plan, linear, water, trace)
+    shine(linear, site, plan.weather, plan.town_lights)
     if bodies is not None:
         lay_bodies(linear, bodies, plan.finish, plan.look.seed)
     if plan.look.exposure_travel_m:

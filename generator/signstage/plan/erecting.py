@@ -59,7 +59,7 @@ class Erector:
         elif spot.mount == "arm":
             parts, slack = mounts.arm(sized, spot.lower_edge_m, feet_x_m[0], rng), 1 / 3
         else:
-            parts, slack = mounts.pole(sized, lowest_m, rng), 1
+            parts, slack = mounts.pole(sized, lowest_m, feet_x_m, rng), 1
         standing = pose((spot.x_m, spot.depth_m, 0), yaw, slack * lean, slack * roll)
         return [part.moved(standing) for part in parts]
 
@@ -68,7 +68,7 @@ class Erector:
         if spot.mount in self.models:
             return (mounts.modelled_foot_x_m(self.models[spot.mount], spot.side),)
         if spot.mount == "pole":
-            return mounts.pole_feet_x_m(sized)
+            return mounts.pole_feet_x_m(sized, self.rng)
         left_m, right_m = (
             self.roadside.edge_m(side, spot.depth_m) + side * self.rng.uniform(0.5, 1.5) - spot.x_m
             for side in (-1, 1)

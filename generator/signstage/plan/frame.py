@@ -1,8 +1,6 @@
 """Everything about one frame, decided before anything is drawn."""
 
-import math
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -20,17 +18,19 @@ from signstage.plan.draws import Rng, log_uniform, pick, sometimes, stage_rng
 from signstage.plan.legibility import Legibility, within_exposure
 from signstage.plan.placement import Placer
 from signstage.plan.project import Project
+from signstage.plan.repairs import plan_repairs
 from signstage.plan.roadside import find_roadside
 from signstage.plan.scenery import Placed, Scenery
 from signstage.plan.site import Site, survey
+from signstage.plan.town_lights import TownLight, town_lights
 from signstage.plan.weather import Weather, plan_weather
 from signstage.plates.library import PlateRef, load_plate
 from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 180, 40, 20
 OTHER_SKIES = 3
-BLUR_OF_PLATES, BLACK_OF_PLATES = (0.4, 1.0), (0.5, 1.0)  # the shares that signs are given
-DECOYS = (1, 4)
+# The shares of a plate's blur and black level that signs are given. Print that must be read takes less blur.
+BLUR_WHEN_READ, BLUR_WHEN_SEEN, BLACK_OF_PLATES = (0.4, 1.0), (0.6, 1.5), (0.5, 1.0)
 PROP_SHARE = 0.5  # of frames
 
 _FINISHES: Memo[Finish] = Memo()
@@ -48,6 +48,7 @@ class FramePlan:
     labels: tuple[Label, ...]  # of rendered signs
     wanted_signs: int
     repairs: tuple[Rect, ...]
+    town_lights: tuple[TownLight, ...]
     finish: Finish
     look: Look
 
@@ -69,16 +70,11 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = within_exposure(weather, look, must_be_read)
     finish_rng = rng("finish")
     has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
-    finish = _plan_finish(ref, site, weather, finish_rng) if has_bodies else Finish()
+    finish = _plan_finish(ref, site, weather, must_be_read, finish_rng) if has_bodies else Finish()
     legibility = Legibility(weather, look, finish, must_be_read)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
-        scenery,
-        roadside,
-        kerb_side,
-        project.pack.mounts,
-        list(site.plate.meta.filmed_signs),
-        rng("placement"),
+        scenery, roadside, kerb_side, project.pack.mounts, site.plate.meta.sure_signs, rng("placement")
     )
     names = schedule.classes_for(project, number)
     groups = cast.labelled_groups(project, names, legibility.deepest_shade, rng("signs"))
@@ -107,7 +103,10 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         sampling_seed,
     )
     # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
-    repairs = _repairs(site, rng("repairs")) if recipe.signs.per_frame[1] else ()
+    staged = recipe.signs.per_frame[1] > 0
+    repairs = plan_repairs(site, rng("repairs")) if staged else ()
+    relit, dusk = weather.dark and not site.plate.meta.night, recipe.conditions[condition].light == "dusk"
+    lights = town_lights(site, kerb_side, dusk, rng("town")) if staged and relit else ()
     return FramePlan(
         number,
         condition,
@@ -119,6 +118,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         tuple(scenery.labels()),
         len(names),
         repairs,
+        lights,
         finish,
         look,
     )
@@ -143,10 +143,11 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
     return min(seen, key=lambda entry: entry[0])[1:]
 
 
-def _plan_finish(ref: PlateRef, site: Site, weather: Weather, rng: Rng) -> Finish:
+def _plan_finish(ref: PlateRef, site: Site, weather: Weather, must_be_read: bool, rng: Rng) -> Finish:
     """The plate's edges include what moved or lay out of focus, so a sign is often sharper than they are."""
     measured = _FINISHES.of((ref.file_digests[0], site.frame), lambda: measure_finish(site.plate.rgb))
-    blur, black = log_uniform(rng, *BLUR_OF_PLATES), log_uniform(rng, *BLACK_OF_PLATES)
+    blur = log_uniform(rng, *(BLUR_WHEN_READ if must_be_read else BLUR_WHEN_SEEN))
+    black = log_uniform(rng, *BLACK_OF_PLATES)
     return replace(
         measured,
         blur_px=measured.blur_px * blur,
@@ -174,25 +175,3 @@ def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:
         texture=f"face/{index}",
         retro_lobes=lobes,
     )
-
-
-def _repairs(site: Site, rng: Rng) -> tuple[Rect, ...]:
-    """Every filmed sign, and some places that had none, so that a repair is no sign of a sign."""
-    meta = site.plate.meta
-
-    def is_clear(hole: Rect) -> bool:
-        return not any(Rect.around(label.box_xyxy, -1).within(hole).area for label in meta.labels)
-
-    holes: list[Rect] = []
-    for box in meta.filmed_signs:  # with a margin, unless that would reach a labelled object
-        holes += islice(
-            filter(is_clear, (Rect.around(box, 1 + 0.08 * (box[2] - box[0])), Rect.around(box))), 1
-        )
-    for hole in holes[: rng.integers(*DECOYS)]:
-        reach_px = site.camera.width_px / 3
-        x, y = np.array(hole[:2]) + rng.uniform(-1, 1, 2) * (reach_px, reach_px / 4)
-        side_px = min(math.sqrt(hole.area), 48)
-        decoy = Rect.around((x, y, x + side_px, y + side_px))
-        if is_clear(Rect.around(decoy, 6)):
-            holes.append(decoy)
-    return tuple(hole.within(site.frame) for hole in holes if hole.within(site.frame).area)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
 from signstage.packs.models import Model
 from signstage.pictures import Array
 from signstage.plan import meshes
-from signstage.plan.draws import Rng, by_weight, log_uniform
+from signstage.plan.draws import Rng, by_weight, log_uniform, pick
 from signstage.plan.meshes import THICKNESS_WIDTHS, Shape
 from signstage.plan.signs import Sign
 from signstage_blender.shot import WHITE, Rgb
@@ -18,6 +19,10 @@ GAP_M = 0.04
 STAND_OFF_M = 0.12  # from a turned plate's back to the axis of the arm that holds it
 OVERHEAD_LOWER_EDGE_M = (4.5, 5.6)
 TWO_POSTS_FROM_M = 1.4
+BLADE_ASPECT, WIDEST_BLADE_M = 0.42, 1.9  # a street name or a one-way arrow, which one post holds
+FLAGGED_SHARE = 0.6  # of blades, which are held by one end
+LAMP_POST_SHARE, HIGH_LAMP_POST_SHARE = 0.15, 0.6  # the second for a sign out of reach, or held by its end
+REACH_M = 2.7
 PAINTS: dict[Rgb, float] = {
     (0.36, 0.37, 0.38): 6,  # galvanised
     (0.17, 0.17, 0.17): 3,
@@ -111,34 +116,45 @@ def stack_height_m(signs: Sequence[Sized]) -> float:
     return sum(sized.height_m + GAP_M for sized in signs) - GAP_M
 
 
-def stacked(signs: Sequence[Sized], lower_edge_m: float, holder_m: float, rng: Rng) -> list[Part]:
-    """One above another, the first on top."""
+def stacked(
+    signs: Sequence[Sized], lower_edge_m: float, holder_m: float, rng: Rng, post_x_m: float = 0
+) -> list[Part]:
+    """One above another. The first is on top at x = 0, and the others are on the post."""
     parts = []
     for index, sized in enumerate(signs):
         below_m = stack_height_m(signs[index + 1 :]) + GAP_M
-        parts += plate_parts(sized, 0, lower_edge_m + below_m, holder_m, rng)
+        parts += plate_parts(sized, post_x_m * bool(index), lower_edge_m + below_m, holder_m, rng)
     return parts
 
 
-def pole_feet_x_m(signs: Sequence[Sized]) -> tuple[float, ...]:
-    widest_m = max(sized.width_m for sized in signs)
-    return (-0.3 * widest_m, 0.3 * widest_m) if widest_m > TWO_POSTS_FROM_M else (0.0,)
+def _is_blade(sized: Sized) -> bool:
+    return sized.sign.face.aspect < BLADE_ASPECT and sized.width_m < WIDEST_BLADE_M
 
 
-def pole(signs: Sequence[Sized], lower_edge_m: float, rng: Rng) -> list[Part]:
+def pole_feet_x_m(signs: Sequence[Sized], rng: Rng) -> tuple[float, ...]:
+    if any(sized.width_m > TWO_POSTS_FROM_M and not _is_blade(sized) for sized in signs):
+        widest_m = max(sized.width_m for sized in signs)
+        return -0.3 * widest_m, 0.3 * widest_m
+    if _is_blade(signs[0]) and rng.random() < FLAGGED_SHARE:
+        return (pick(rng, (-1, 1)) * (signs[0].width_m / 2 + 0.02),)
+    return (0.0,)
+
+
+def pole(signs: Sequence[Sized], lower_edge_m: float, feet_x_m: Sequence[float], rng: Rng) -> list[Part]:
     top_m, colour = lower_edge_m + stack_height_m(signs), _paint(signs, rng)
     girth_m, shape = rng.uniform(0.055, 0.085), meshes.tube() if rng.random() < 0.85 else meshes.bar()
     end_m = top_m - rng.uniform(-0.05, 0.3) * signs[0].height_m
-    if rng.random() < 0.12:  # on a lamp post
-        girth_m, end_m = rng.uniform(0.09, 0.16), top_m + rng.uniform(1.5, 4.5)
-    parts = stacked(signs, lower_edge_m, girth_m / 2 + 0.005, rng)
+    post_x_m = fmean(feet_x_m)
+    lamp_post_share = HIGH_LAMP_POST_SHARE if lower_edge_m > REACH_M or post_x_m else LAMP_POST_SHARE
+    if len(feet_x_m) == 1 and rng.random() < lamp_post_share:
+        girth_m, end_m = log_uniform(rng, 0.09, 0.22), top_m + rng.uniform(1.5, 4.5)
+    parts = stacked(signs, lower_edge_m, girth_m / 2 + 0.005, rng, post_x_m)
     for plate in [part for part in parts if part.sign and part.sign.turned_away]:
-        width_m, z_m = float(np.linalg.norm(plate.matrix[:3, 0])), plate.matrix[2, 3]
+        width_m, (x_m, _, z_m) = float(np.linalg.norm(plate.matrix[:3, 0])), plate.matrix[:3, 3]
         for row_m in (z_m - 0.15 * width_m, z_m + 0.15 * width_m):
-            parts.append(
-                _beam(meshes.bar(), (-0.25 * width_m, row_m), (0.25 * width_m, row_m), 0.01, 0.04, colour)
-            )
-    return parts + [_beam(shape, (x, 0), (x, end_m), 0, girth_m, colour) for x in pole_feet_x_m(signs)]
+            ends = (x_m - 0.25 * width_m, row_m), (x_m + 0.25 * width_m, row_m)
+            parts.append(_beam(meshes.bar(), *ends, 0.01, 0.04, colour))
+    return parts + [_beam(shape, (x, 0), (x, end_m), 0, girth_m, colour) for x in feet_x_m]
 
 
 def _in_a_row(signs: Sequence[Sized], toward: int, middle_m: float, pitch_m: float, rng: Rng) -> list[Part]:

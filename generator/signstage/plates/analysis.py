@@ -89,7 +89,9 @@ def analyse(plate: Plate, glance: Glance, models: Models, captions: Array | None
     ).view(bool)
     if captions is not None:
         overlay |= fit(np.asarray(captions, np.uint8), map_px).view(bool)
-    signs = settle("filmed_signs", lambda: _unlabelled_signs(plate, glance, overlay))
+    finds = {} if "filmed_signs" in meta.model_fields_set else _unlabelled_signs(plate, glance, overlay)
+    signs = settle("filmed_signs", lambda: tuple(finds))
+    settle("doubtful_signs", lambda: tuple(box for box, sure in finds.items() if not sure))
     in_signs = _filled(signs, scale, surfaces.shape)
     surfaces[_sky_behind(in_signs, surfaces == Surface.SKY)] = Surface.SKY
     regions = np.where(overlay, Region.OVERLAY, np.where(in_signs, Region.FILMED_SIGN, _REGIONS[surfaces]))
@@ -117,18 +119,18 @@ def _surfaces(rgb: Array, glance: Glance, models: Models, given: Array | None) -
     return surfaces
 
 
-def _unlabelled_signs(plate: Plate, glance: Glance, overlay: Array) -> tuple[BoxXyxy, ...]:
+def _unlabelled_signs(plate: Plate, glance: Glance, overlay: Array) -> dict[BoxXyxy, bool]:
     if (
         plate.regions is not None
         and (marked := np.asarray(plate.regions == Region.FILMED_SIGN, np.uint8)).any()
     ):
         stats = cv2.connectedComponentsWithStats(fit(marked, plate.rgb.shape[1::-1]))[2][1:].tolist()
-        return tuple((x, y, x + w, y + h) for x, y, w, h, _ in stats)
+        return {(x, y, x + w, y + h): True for x, y, w, h, _ in stats}
     labelled = [label.box_xyxy for label in plate.meta.labels]
     # Number plates and painted arrows look like signs.
     possible = glance.chances[..., [Surface.VEHICLE, Surface.ROAD]].sum(axis=2) < 0.85
     allowed = fit(np.asarray(possible, np.uint8), overlay.shape[::-1]) & ~overlay
-    return tuple(find_signs(plate.rgb, glance.patches, allowed, labelled))
+    return find_signs(plate.rgb, glance.patches, allowed, labelled)
 
 
 def _filled(boxes: tuple[BoxXyxy, ...], scale: float, shape: tuple[int, ...]) -> Array:

@@ -17,15 +17,18 @@ MAX_WINDOWS = 20
 WORTH_A_LOOK = 0.08
 GLANCE_WEIGHT = 0.3
 # A sign left in a plate does more harm than a needless repair, so both lean towards marking.
-SURE, LIKELY = 0.2, 0.1
+MARKED, JOINED = 0.2, 0.1
+SURE = 0.55  # below it, five finds in six are shop signs, lamps and the like
 MARGIN = 0.06
 MIN_SIDE_PATCHES = 0.25
 
 _FINE = 10  # cells of the joined map along one side of a frame patch
 
 
-def find_signs(rgb: Array, patches: Array, allowed: Array, labelled: Sequence[BoxXyxy] = ()) -> list[BoxXyxy]:
-    """Boxes round the signs, less the `labelled` ones. A stack may be one box.
+def find_signs(
+    rgb: Array, patches: Array, allowed: Array, labelled: Sequence[BoxXyxy] = ()
+) -> dict[BoxXyxy, bool]:
+    """Boxes round the signs, less the `labelled` ones, and whether each is sure. A stack may be one box.
 
     `allowed` is a mask of any size.
     """
@@ -35,7 +38,8 @@ def find_signs(rgb: Array, patches: Array, allowed: Array, labelled: Sequence[Bo
         margin = 1 + 2 * MARGIN * (box[2] - box[0])  # or the sign's rim would be left as a find of its own
         x0, y0, x1, y1 = np.round(box + np.array([-1, -1, 1, 1]) * margin).clip(0).astype(int)
         probability[y0:y1, x0:x1] = 0
-    return [rest for box in boxes_of(probability, rgb.shape[1::-1]) if (rest := _clear_of(box, labelled))]
+    finds = boxes_of(probability, rgb.shape[1::-1])
+    return {rest: sure for box, sure in finds.items() if (rest := _clear_of(box, labelled))}
 
 
 def _clear_of(box: BoxXyxy, labelled: Sequence[BoxXyxy]) -> BoxXyxy | None:
@@ -97,20 +101,24 @@ def windows(pixels: Array, grid: tuple[int, ...], spots: Array) -> Array:
     return np.stack([padded[y : y + WINDOW_PX, x : x + WINDOW_PX] for x, y in corners])
 
 
-def boxes_of(probability: Array, size_px: tuple[int, ...]) -> list[BoxXyxy]:
+def boxes_of(probability: Array, size_px: tuple[int, ...]) -> dict[BoxXyxy, bool]:
     _, parts, stats, _ = cv2.connectedComponentsWithStats(
-        np.asarray(probability > LIKELY, np.uint8), connectivity=4
+        np.asarray(probability > JOINED, np.uint8), connectivity=4
     )
     cell_px = np.divide(size_px, probability.shape[::-1])
-    boxes = []
-    for part in np.unique(parts[probability > SURE]):
+    peaks = {}
+    for part in np.unique(parts[probability > MARKED]):
         corner, sides = stats[part, :2], stats[part, 2:4]
         if sides.min() >= MIN_SIDE_PATCHES * _FINE:
             margin = 0.3 + MARGIN * sides.min()
             x0, y0 = np.maximum((corner - margin) * cell_px, 0).round().tolist()
             x1, y1 = np.minimum((corner + sides + margin) * cell_px, size_px).round().tolist()
-            boxes.append((x0, y0, x1, y1))
-    return [box for box in boxes if not any(_lies_within(box, other) for other in boxes)]
+            peaks[x0, y0, x1, y1] = probability[parts == part].max()
+    return {
+        box: any(peak > SURE for part, peak in peaks.items() if part == box or _lies_within(part, box))
+        for box in peaks
+        if not any(_lies_within(box, other) for other in peaks)
+    }
 
 
 def _lies_within(box: BoxXyxy, other: BoxXyxy) -> bool:

@@ -50,6 +50,7 @@ class PlateMeta(Settings):
     night: bool = False
     wet: bool = False
     filmed_signs: tuple[BoxXyxy, ...] = ()  # those that carry no label
+    doubtful_signs: tuple[BoxXyxy, ...] = ()  # those of them that are more likely something else
     labels: tuple[FilmedLabel, ...] = ()
     source: str = ""
     drive: str = ""
@@ -57,6 +58,10 @@ class PlateMeta(Settings):
     perceptual_hash: str = Field("", pattern=f"^$|{HASH_PATTERN}")
     licence: str = ""
     credit: str = ""
+
+    @property
+    def sure_signs(self) -> list[BoxXyxy]:
+        return [box for box in self.filmed_signs if box not in self.doubtful_signs]
 
     def scaled(self, across: float, down: float) -> "PlateMeta":
         """The meta of the same plate, resized by these factors."""
@@ -68,6 +73,7 @@ class PlateMeta(Settings):
             "horizon_row": self.horizon_row and self.horizon_row * down,
             "focal_px": self.focal_px and self.focal_px * across,
             "filmed_signs": tuple(map(box, self.filmed_signs)),
+            "doubtful_signs": tuple(map(box, self.doubtful_signs)),
             "labels": tuple(FilmedLabel(name=old.name, box_xyxy=box(old.box_xyxy)) for old in self.labels),
         }
         if self.lens:
