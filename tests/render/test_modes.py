@@ -12,7 +12,7 @@ import pytest
 from signstage.composite import jobs
 from signstage.composite.frame import render_frame, scene_job
 from signstage.composite.layers import gather_bodies
-from signstage.composite.windows import body_windows, shadow_windows
+from signstage.composite.windows import body_windows, shadow_windows, sign_rects
 from signstage.optics.colour import encode_srgb
 from signstage.optics.finish import Finish
 from signstage.optics.grids import Rect
@@ -81,7 +81,7 @@ def differences(plan, crew, name, reference_samples):
     coverage = gather_bodies(
         plan.view, on_bodies, crew.trace(jobs.job_for(plan, on_bodies)), plan.shot.air, True
     ).rgba[..., 3]
-    signs = (coverage > 0.5) & area_of([w for w in on_bodies if w.samples == plan.shot.samples], site.frame)
+    signs = (coverage > 0.5) & area_of(on_bodies[-len(sign_rects(plan)) :], site.frame)
     empty = replace(plan, placed=(), shot=replace(plan.shot, bodies=()))
     changed = np.abs(render_frame(empty, "windowed", crew.trace) - windowed).mean(2) > 1
     clear_of_bodies = cv2.dilate((coverage > 0).astype(np.uint8), np.ones((5, 5))) == 0
@@ -103,7 +103,10 @@ def differences(plan, crew, name, reference_samples):
 
 
 def mean_differences(project, crew, name, condition, thorough):
-    reference_samples = 256 if thorough else 128 if "rain_mm_h" in condition else 32  # reflections are noisy
+    # The reference's own noise is greatest in reflections, and next on mounts in sunshine.
+    reference_samples = (
+        256 if thorough else 128 if "rain_mm_h" in condition else 64 if name == "clear" else 32
+    )
     frames = [
         differences(plan, crew, name, reference_samples) for plan in plans(project, name, condition, thorough)
     ]

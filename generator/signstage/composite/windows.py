@@ -10,30 +10,45 @@ from signstage.optics.blur import confusion_px
 from signstage.optics.grids import Rect
 from signstage.pictures import Array
 from signstage.plan.frame import FramePlan
+from signstage.plan.scenery import Placed
 from signstage_blender.shot import Layer, Light, Window
 
 CALL_COST_RAYS = 1600  # starting a render takes as long as tracing this many
 SMALLEST_PX = 4  # Blender's least resolution
 FEWEST_SAMPLES = 8
+THIN_PX = 5  # on a thicker mount, speckle outlasts the plate's blur
 # Seen from a car, a shadow is a pixel or two tall and many wide, so only its columns are thinned.
 SHADOW_COLUMN_PX = 2
 NEAREST_SHADOW_M = 1.0
 
 
 def body_windows(plan: FramePlan) -> list[Window]:
-    """Mounts first: where windows overlap, the later one is kept."""
-    shot, frame = plan.shot, Rect.around(plan.view.frame.bounds, 2)
-    signs, mounts = [], []
-    for item in plan.placed:
-        blur_px = float(confusion_px(shot.camera, item.solid.vertices_m[:, 1]).max()) / 2
-        if item.part.sign is None:
-            mounts.append(hull(item.solid.points_px).buffer(blur_px + 0.01, quad_segs=1))
-        else:
-            signs.append(Rect.around(item.solid.box_xyxy, blur_px).within(frame))
-    rest = shapely.union_all(mounts) - shapely.union_all([shapely.box(*rect) for rect in signs if rect.area])
-    samples = _fewer(shot.samples)
-    windows = [_window("bodies", rect, samples) for rect in cover(rest, frame, samples)]
-    return windows + [_window("bodies", rect, shot.samples) for rect in signs if rect.area]
+    """Thin mounts, thick ones, then signs: where windows overlap, the later one is kept."""
+    samples, frame = plan.shot.samples, Rect.around(plan.view.frame.bounds, 2)
+    signs = sign_rects(plan)
+    on_signs = shapely.union_all([shapely.box(*rect) for rect in signs])
+    mounts: dict[int, list[shapely.Geometry]] = {_fewer(samples): [], samples: []}
+    for item in (item for item in plan.placed if item.part.sign is None):
+        outline = hull(item.solid.points_px).buffer(_blur_px(plan, item) + 0.01, quad_segs=1)
+        is_thin = 2 * outline.area < THIN_PX * outline.length
+        mounts[_fewer(samples) if is_thin else samples].append(outline)
+    windows = [
+        _window("bodies", rect, count)
+        for count, outlines in mounts.items()
+        for rect in cover(shapely.union_all(outlines) - on_signs, frame, count)
+    ]
+    return windows + [_window("bodies", rect, samples) for rect in signs]
+
+
+def sign_rects(plan: FramePlan) -> list[Rect]:
+    frame = Rect.around(plan.view.frame.bounds, 2)
+    signs = (item for item in plan.placed if item.part.sign is not None)
+    rects = (Rect.around(item.solid.box_xyxy, _blur_px(plan, item)).within(frame) for item in signs)
+    return [rect for rect in rects if rect.area]
+
+
+def _blur_px(plan: FramePlan, item: Placed) -> float:
+    return float(confusion_px(plan.shot.camera, item.solid.vertices_m[:, 1]).max()) / 2
 
 
 def shadow_windows(plan: FramePlan) -> list[Window]:
@@ -83,7 +98,7 @@ def cover(shape: shapely.Geometry, within: Rect, rays_a_pixel: float) -> list[Re
 
 
 def _fewer(samples: int) -> int:
-    """Plain metal and shadows need fewer rays than print, and their edges are blurred afterwards."""
+    """Thin mounts and shadows need fewer rays than print, and their edges are blurred afterwards."""
     return max(samples // 2, min(samples, FEWEST_SAMPLES))
 
 
