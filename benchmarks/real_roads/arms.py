@@ -20,7 +20,7 @@ from signstage.recipe import Wear
 
 FRAMES = 2000
 LENSES = {"kitti": ["--fov", "81.4"], "zod": ["--fov", "120", "--lens", "fisheye"]}
-COUNTRIES = {"de": {}, "us": {"pack": "us", "merge": "sign", "signs": {"width_px": [7, 72]}}}
+COUNTRIES = {"de": {}, "us": {"pack": "us", "merge": "sign", "signs": {"width_px": [7, 80]}}}
 CLEAR = {"conditions": {"clear": {}}}
 
 

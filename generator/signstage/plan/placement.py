@@ -20,6 +20,7 @@ from signstage.plan.signs import Sign
 ATTEMPTS_A_MOUNT = 6
 # Far spots are more often hidden. Without more tries for them, small signs would be scarcer than was asked.
 MOUNTS_A_METRE, MOUNTS_A_WIDTH = 0.13, (3, 9)
+NARROW_M = 1.0
 PROP_DEPTH_M = 10, 50
 KERB_SIDE_SHARE = 0.68
 HIDDEN_SHARE = 0.2  # of mounts, whose signs may be partly hidden
@@ -56,10 +57,15 @@ class Placer:
     def _intentions(self, sign: Sign) -> Iterator[tuple[float, str, int]]:
         """A width in pixels, a mount and a side of the road, for one attempt after another."""
         rng = self.rng
+        usual = Sized(sign, _of_rank(sign.face.widths_m, 0.5))
+        # A large distractor costs many rays, and fools nothing. A wide board is seldom in view from far
+        # enough to look small, so where all signs share a label, the narrow ones make up for it.
+        leans_small = sign.label is None or (
+            usual.width_m < NARROW_M and not self.scenery.legibility.must_be_read
+        )
         while True:
-            # A distractor is the smaller of two draws: a large one costs many rays, and fools nothing.
-            width_px = min(log_uniform(rng, *self.scenery.widths_px) for _ in range(1 + (sign.label is None)))
-            depth_m = self._depth_m(Sized(sign, _of_rank(sign.face.widths_m, 0.5)), width_px)
+            width_px = min(log_uniform(rng, *self.scenery.widths_px) for _ in range(1 + leans_small))
+            depth_m = self._depth_m(usual, width_px)
             for _ in range(np.clip(round(MOUNTS_A_METRE * depth_m), *MOUNTS_A_WIDTH)):
                 mount = by_weight(sign.kind.mounts, rng.random())
                 by_the_kerb = (rng.random() < KERB_SIDE_SHARE) != sign.turned_away
