@@ -103,20 +103,24 @@ class Bench:
         return (times_s[-1] - times_s[0]) / (len(times_s) - 1)
 
     def peer(self):
-        ours_s = self.frame_s(60, **PEERS_JOB)
+        """A shared machine's speed drifts, so ours is timed just before and just after each of the peer's."""
+        ours_s = self.frame_s(40, **PEERS_JOB)
         full_s = self.frame_s(1, **PEERS_JOB | {"render": {"samples": 32, "mode": "full"}})
         print(f"windowed {ours_s:.3f} s a frame; full {full_s:.1f} s, or {full_s / ours_s:.0f}x as long")
         if not self.options.peer:
             return print("no peer was named: make bench PEER=path/to/blenderproc_peer.py")
+        before_s = self.frame_s(40, **PEERS_JOB)
         for flags in ([], ["--no-shadows"]):
             command = [self.options.peer_python, self.options.peer, *flags]
             peer_s = float(
                 subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]
             )
+            after_s = self.frame_s(40, **PEERS_JOB)
+            ours_s, before_s = (before_s + after_s) / 2, after_s
             print(
                 "BlenderProc",
                 *flags,
-                f"{peer_s:.2f} s: windowed {peer_s / ours_s:.1f}x, full {peer_s / full_s:.2f}x",
+                f"{peer_s:.2f} s: windowed {ours_s:.3f} s, {peer_s / ours_s:.1f}x; full {peer_s / full_s:.2f}x",
             )
         return None
 

@@ -157,6 +157,12 @@ class Window:
     rows: int
     samples: int
     column_px: int = 1  # the width of one traced pixel
+    row_px: int = 1  # and its height
+
+    @property
+    def bounds_px(self) -> tuple[int, int, int, int]:
+        right_px = self.left_px + self.columns * self.column_px
+        return self.left_px, self.top_px, right_px, self.top_px + self.rows * self.row_px
 
     @property
     def rays(self) -> int:

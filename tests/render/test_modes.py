@@ -61,11 +61,7 @@ def plans(project, name, condition, thorough):
 def area_of(windows, frame):
     mask = np.zeros((frame.height, frame.width), bool)
     for w in windows:
-        mask[
-            Rect(w.left_px, w.top_px, w.left_px + w.columns * w.column_px, w.top_px + w.rows)
-            .within(frame)
-            .slices
-        ] = True
+        mask[Rect(*w.bounds_px).within(frame).slices] = True
     return mask
 
 

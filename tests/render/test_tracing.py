@@ -23,16 +23,16 @@ SMALL = {"signs": {"per_frame": 2, "width_px": [20, 40], "distractors": 0}, "out
 
 @st.composite
 def windows(draw):
-    layer, column_px = draw(st.sampled_from([("bodies", 1), ("shadows", 2)]))
+    layer, column_px, row_px = draw(st.sampled_from([("bodies", 1, 1), ("bodies", 1, 2), ("shadows", 2, 1)]))
     left, top = draw(st.integers(-20, 200)), draw(st.integers(-20, 200))
     columns, rows, samples = (draw(st.integers(4, 40)) for _ in range(3))
-    return Window(layer, left * column_px, top, columns, rows, samples, column_px)
+    return Window(layer, left * column_px, top * row_px, columns, rows, samples, column_px, row_px)
 
 
 def places(window):
     """Each pixel holds its own place and layer."""
     xs = window.left_px + np.arange(window.columns) * window.column_px
-    x, y = np.meshgrid(xs, window.top_px + np.arange(window.rows))
+    x, y = np.meshgrid(xs, window.top_px + np.arange(window.rows) * window.row_px)
     return Traced(
         np.dstack([x, y, np.full_like(x, window.layer == "bodies")]), np.full_like(x, window.samples), y
     )
@@ -52,13 +52,14 @@ def test_batches_hold_each_window_and_never_cost_more(wanted, call_cost_rays):
         assert (traced.coverage >= window.samples).all()
 
 
-def test_a_gpus_batches_give_the_same_picture_in_two_calls(project, crew):
-    plan = plan_frame(project(**SMALL, conditions={"sun": {"sunny_share": 1}}, render={"samples": 16}), 0)
+def test_a_gpus_batches_give_the_same_picture_in_three_calls(project, crew):
+    crowded = SMALL | {"signs": SMALL["signs"] | {"per_frame": 4}}
+    plan = plan_frame(project(**crowded, conditions={"sun": {"sunny_share": 1}}, render={"samples": 16}), 0)
     job, calls = jobs.job_for(plan, shadow_windows(plan) + body_windows(plan)), []
     batched = trace_batched(
         job, GPU_CALL_COST_RAYS, lambda batch: calls.extend(batch.windows) or crew.trace(batch)
     )
-    assert len(calls) <= 2 < len(job.windows)
+    assert len(calls) <= 3 < len(job.windows)
     for alone, together in zip(crew.trace(job), batched, strict=True):
         assert np.abs(alone.coverage - together.coverage).mean() < 0.06
         assert np.abs(alone.rgb - together.rgb).mean() < 0.06 * max(alone.rgb.max(), 0.3)

@@ -22,11 +22,12 @@ class Lens:
 
     def aim(self, window: Window) -> None:
         camera, data = self._camera, self._object.data
-        width_px = window.columns * window.column_px
+        width_px, height_px = window.columns * window.column_px, window.rows * window.row_px
         render = bpy.context.scene.render
-        assign(render, resolution_x=window.columns, resolution_y=window.rows, pixel_aspect_x=window.column_px)
+        assign(render, resolution_x=window.columns, resolution_y=window.rows)
+        assign(render, pixel_aspect_x=window.column_px, pixel_aspect_y=window.row_px)
         data.lens = data.sensor_width * camera.focal_px / width_px
         data.shift_x = (window.left_px + width_px / 2 - camera.ahead_px[0]) / width_px
-        data.shift_y = (camera.ahead_px[1] - window.top_px - window.rows / 2) / width_px
+        data.shift_y = (camera.ahead_px[1] - window.top_px - height_px / 2) / width_px
         if camera.aperture_m > 0:
             data.dof.aperture_fstop = data.lens / 1000 / camera.aperture_m

@@ -29,14 +29,12 @@ class Bodies:
 def _gathered(view: View, windows: Sequence[Window], pictures: Sequence[Array]) -> tuple[Array, list[Rect]]:
     """Windows on one canvas of the plate's size, through the plate's lens. Untouched memory costs nothing."""
     site = view.site
-    rects = [
-        Rect(w.left_px, w.top_px, w.left_px + w.columns * w.column_px, w.top_px + w.rows) for w in windows
-    ]
+    rects = [Rect(*window.bounds_px) for window in windows]
     extent = site.frame if site.lens.lens is None else Rect.around(view.frame.bounds, 2)
     canvas = np.zeros((extent.height, extent.width, pictures[0].shape[2]), np.float32)
     for rect, picture in zip(rects, pictures, strict=True):
-        if picture.shape[1] != rect.width:
-            picture = cv2.resize(picture, (rect.width, rect.height))
+        if picture.shape[:2] != (rect.height, rect.width):
+            picture = np.atleast_3d(cv2.resize(picture, (rect.width, rect.height)))
         inside = rect.within(extent)
         if inside.area:
             canvas[inside.relative_to(extent).slices] = picture[inside.relative_to(rect).slices]

@@ -1,6 +1,7 @@
 """The few rectangles of a frame in which rays tell something new."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 import shapely
@@ -19,32 +20,40 @@ FEWEST_SAMPLES = 8
 THIN_PX = 5  # on a thicker mount, speckle outlasts the plate's blur
 # Seen from a car, a shadow is a pixel or two tall and many wide, so only its columns are thinned.
 SHADOW_COLUMN_PX = 2
+POST_ROW_PX, POST_ASPECT = 2, 5  # a post hardly changes along its length, so only its rows are
 NEAREST_SHADOW_M = 1.0
 
 
 def body_windows(plan: FramePlan) -> list[Window]:
-    """Thin mounts, thick ones, then signs: where windows overlap, the later one is kept."""
+    """The coarsest first, and signs last: where windows overlap, the later one is kept."""
     samples, frame = plan.shot.samples, Rect.around(plan.view.frame.bounds, 2)
     signs = sign_rects(plan)
     on_signs = shapely.union_all([shapely.box(*rect) for rect in signs])
-    mounts: dict[int, list[shapely.Geometry]] = {_fewer(samples): [], samples: []}
+    mounts = defaultdict(list)
     for item in (item for item in plan.placed if item.part.sign is None):
         outline = hull(item.solid.points_px).buffer(_blur_px(plan, item) + 0.01, quad_segs=1)
+        left, top, right, bottom = outline.bounds
+        row_px = POST_ROW_PX if bottom - top > POST_ASPECT * (right - left) else 1
         is_thin = 2 * outline.area < THIN_PX * outline.length
-        mounts[_fewer(samples) if is_thin else samples].append(outline)
+        mounts[row_px, _fewer(samples) if is_thin else samples].append(outline)
     windows = [
-        _window("bodies", rect, count)
-        for count, outlines in mounts.items()
-        for rect in cover(shapely.union_all(outlines) - on_signs, frame, count)
+        _window("bodies", rect, count, row_px=row_px)
+        for row_px, count in sorted(mounts, key=lambda kind: (-kind[0], kind[1]))
+        for rect in cover(shapely.union_all(mounts[row_px, count]) - on_signs, frame, count / row_px)
     ]
     return windows + [_window("bodies", rect, samples) for rect in signs]
 
 
 def sign_rects(plan: FramePlan) -> list[Rect]:
+    """They end on a post's rows, so that no traced pixel smears a sign down its post."""
     frame = Rect.around(plan.view.frame.bounds, 2)
     signs = (item for item in plan.placed if item.part.sign is not None)
     rects = (Rect.around(item.solid.box_xyxy, _blur_px(plan, item)).within(frame) for item in signs)
-    return [rect for rect in rects if rect.area]
+    return [
+        rect._replace(top=rect.top - rect.top % POST_ROW_PX, bottom=rect.bottom + -rect.bottom % POST_ROW_PX)
+        for rect in rects
+        if rect.area
+    ]
 
 
 def _blur_px(plan: FramePlan, item: Placed) -> float:
@@ -102,10 +111,11 @@ def _fewer(samples: int) -> int:
     return max(samples // 2, min(samples, FEWEST_SAMPLES))
 
 
-def _window(layer: Layer, rect: Rect, samples: int, column_px: int = 1) -> Window:
-    left = rect.left // column_px * column_px  # so that neighbours share one grid
+def _window(layer: Layer, rect: Rect, samples: int, column_px: int = 1, row_px: int = 1) -> Window:
+    left, top = rect.left - rect.left % column_px, rect.top - rect.top % row_px  # neighbours share one grid
     columns = max(math.ceil((rect.right - left) / column_px), SMALLEST_PX)
-    return Window(layer, left, rect.top, columns, max(rect.height, SMALLEST_PX), samples, column_px)
+    rows = max(math.ceil((rect.bottom - top) / row_px), SMALLEST_PX)
+    return Window(layer, left, top, columns, rows, samples, column_px, row_px)
 
 
 def _rim_of_sun(light: Light) -> Array:

@@ -22,9 +22,9 @@ def trace_batched(job: Job, call_cost_rays: float, trace: Callable[[Job], list[T
 def _hosts(windows: Sequence[Window], call_cost_rays: float) -> list[Window]:
     """For each window, the one that it is traced in. Neighbours join, from left to right."""
     groups: list[tuple[Window, list[int]]] = []
-    for index, window in sorted(enumerate(windows), key=lambda entry: (entry[1].layer, entry[1].left_px)):
+    for index, window in sorted(enumerate(windows), key=lambda entry: (_kind(entry[1]), entry[1].left_px)):
         host, members = groups[-1] if groups else (window, [])
-        if members and (host.layer, host.column_px) == (window.layer, window.column_px):
+        if members and _kind(host) == _kind(window):
             joined = _joined(host, window)
             if joined.rays < host.rays + window.rays + call_cost_rays:
                 groups[-1] = joined, [*members, index]
@@ -35,6 +35,10 @@ def _hosts(windows: Sequence[Window], call_cost_rays: float) -> list[Window]:
     return [host_of[index] for index in range(len(windows))]
 
 
+def _kind(window: Window) -> tuple[str, int, int]:
+    return window.layer, window.column_px, window.row_px
+
+
 def _joined(first: Window, second: Window) -> Window:
     pair = first, second
     left_px, top_px = min(w.left_px for w in pair), min(w.top_px for w in pair)
@@ -43,12 +47,13 @@ def _joined(first: Window, second: Window) -> Window:
         left_px=left_px,
         top_px=top_px,
         columns=max((w.left_px - left_px) // w.column_px + w.columns for w in pair),
-        rows=max(w.top_px - top_px + w.rows for w in pair),
+        rows=max((w.top_px - top_px) // w.row_px + w.rows for w in pair),
         samples=max(w.samples for w in pair),
     )
 
 
 def _cut(traced: Traced, host: Window, window: Window) -> Traced:
-    row, column = window.top_px - host.top_px, (window.left_px - host.left_px) // host.column_px
+    row = (window.top_px - host.top_px) // host.row_px
+    column = (window.left_px - host.left_px) // host.column_px
     part = slice(row, row + window.rows), slice(column, column + window.columns)
     return Traced(traced.rgb[part], traced.coverage[part], traced.depth_m[part])
