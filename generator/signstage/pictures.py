@@ -113,7 +113,12 @@ def decode(path: Path, content: bytes | None, mode: int) -> Array:
 def encode(pixels: Array, suffix: str, jpeg_quality: int = 92) -> bytes:
     """An RGB or single-channel array as the bytes of a file."""
     ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-    options = [cv2.IMWRITE_JPEG_QUALITY, jpeg_quality] if suffix.lower() in (".jpg", ".jpeg") else []
+    options = []
+    if suffix.lower() in (".jpg", ".jpeg"):
+        options = [cv2.IMWRITE_JPEG_QUALITY, jpeg_quality]
+    elif suffix.lower() == ".png" and pixels.ndim == 2:
+        # With no level named, only runs of equal bytes are packed, and a 16-bit depth map has none.
+        options = [cv2.IMWRITE_PNG_COMPRESSION, 1]
     return cv2.imencode(suffix, ordered, options)[1].tobytes()
 
 
