@@ -117,11 +117,8 @@ class Bench:
             )
             after_s = self.frame_s(40, **PEERS_JOB)
             ours_s, before_s = (before_s + after_s) / 2, after_s
-            print(
-                "BlenderProc",
-                *flags,
-                f"{peer_s:.2f} s: windowed {ours_s:.3f} s, {peer_s / ours_s:.1f}x; full {peer_s / full_s:.2f}x",
-            )
+            ratios = f"windowed {ours_s:.3f} s, {peer_s / ours_s:.1f}x; full {peer_s / full_s:.2f}x"
+            print("BlenderProc", *flags, f"{peer_s:.2f} s: {ratios}")
         return None
 
     def host(self):

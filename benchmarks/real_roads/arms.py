@@ -146,6 +146,7 @@ ABLATIONS = {
 RECIPES = {
     "de": {},
     "us": {},
+    "de-6000": {"frames": 6000},
     "us-day-mixture": {"plates": "day"},
     "us-day-clear": {"plates": "day"} | CLEAR,
     **{f"{country}-{name}": changes for country in COUNTRIES for name, changes in ABLATIONS.items()},
