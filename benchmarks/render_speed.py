@@ -123,21 +123,29 @@ class Bench:
 
     def host(self):
         cv2.setNumThreads(1)
-        project = open_project(Recipe(**self.recipe(**PEERS_JOB | {"conditions": {"clear": {}}})))
-        folder, content = SetFolder(project.recipe.out, project), project.plates[0].image.read_bytes()
+        content = np.fromfile(min(self.plates(1280).iterdir()), np.uint8)
+        jpeg_s = best_s(lambda: cv2.imencode(".jpg", cv2.imdecode(content, cv2.IMREAD_COLOR)))
+        for camera in ("varied", "as_filmed"):
+            host_s, planning_s = self.host_s(camera)
+            print(f"outside Blender, camera {camera}: {host_s * 1000:.0f} ms a frame", end=", ")
+            print(f"{host_s / jpeg_s:.1f}x a JPEG decode and encode; planning is {planning_s / jpeg_s:.1f}x")
+
+    def host_s(self, camera):
+        """Processor time for a whole frame, and for the part of it that reads the plate and plans."""
+        job = PEERS_JOB | {"conditions": {"clear": {}}, "camera": camera}
+        project = open_project(Recipe(**self.recipe(**job)))
+        folder = SetFolder(project.recipe.out, project)
         with Crew(device=self.options.device, workers=1) as crew:
             crew.ready()
             for _ in range(2):  # the first pass fills the caches of artwork and meshes
-                start_s = time.process_time()
+                spent_s = []
                 for number in range(40):
-                    folder.write(make_frame(project, plan_frame(project, number), crew))
-                host_s = (time.process_time() - start_s) / 40
-        jpeg_s = best_s(
-            lambda: cv2.imencode(".jpg", cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR))
-        )
-        print(
-            f"outside Blender {host_s * 1000:.0f} ms a frame: {host_s / jpeg_s:.1f}x a JPEG decode and encode"
-        )
+                    start_s = time.process_time()
+                    plan = plan_frame(project, number)
+                    planned_s = time.process_time()
+                    folder.write(make_frame(project, plan, crew))
+                    spent_s.append((time.process_time() - start_s, planned_s - start_s))
+        return np.mean(spent_s, axis=0)
 
     def start_up(self):
         def command_s(*command):

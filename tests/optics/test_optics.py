@@ -142,6 +142,26 @@ def test_every_effect_of_the_camera_keeps_grey_grey_and_changes_something():
         assert np.ptp(rgb.mean((0, 1))) < 0.5, name
 
 
+@given(st.floats(0.2, 10))
+def test_red_and_blue_part_by_the_stated_pixels_at_the_corners(shift_px):
+    spot = np.zeros((360, 640), np.float32)
+    spot[30, 600] = 60
+    linear = cv2.cvtColor(cv2.GaussianBlur(spot, (0, 0), 3.5) ** 2, cv2.COLOR_GRAY2RGB)
+    rgb = photograph(linear, Look(chromatic_aberration_px=shift_px), Warp(CAMERA))
+    moments = [cv2.moments(plane) for plane in cv2.split(rgb)]
+    red, green, blue = (np.array([of["m10"], of["m01"]]) / of["m00"] for of in moments)
+    half_px = (green - (319.5, 179.5)) / math.hypot(320, 180) * shift_px / 2
+    assert red - green == pytest.approx(half_px, abs=0.1)
+    assert green - blue == pytest.approx(half_px, abs=0.1)
+
+
+def test_vignetting_grows_with_the_square_of_the_radius():
+    rgb = photograph(np.full((360, 640, 3), 0.5, np.float32), Look(vignetting=0.4), Warp(CAMERA))
+    rows, columns = np.mgrid[:360, :640] + 0.5
+    radius2 = ((columns - 320) ** 2 + (rows - 180) ** 2) / (320**2 + 180**2)
+    assert np.abs(to_linear(rgb)[..., 1] - 0.5 * (1 - 0.4 * radius2)).max() < 0.008
+
+
 @pytest.mark.parametrize(("blur_px", "noise_levels", "black"), [(1, 0, 0), (2, 0, 30), (1, 3, 30)])
 def test_a_plates_finish_is_recovered(blur_px, noise_levels, black):
     rng = np.random.default_rng(0)

@@ -18,12 +18,14 @@ from signstage.optics.repair import repaired
 from signstage.optics.sensor import photograph
 from signstage.pictures import Array
 from signstage.plan.frame import FramePlan
+from signstage.plan.site import survey
+from signstage.plates.library import fit, shrunk
 from signstage.plates.plate import Region
 from signstage.run.blender import Traced
 from signstage_blender.shot import Job, Layer, Window
 
 Trace = Callable[[Job], list[Traced]]
-NEARNESS_STEP_PX = 4
+NEARNESS_SCALE = 1 / 4
 
 
 def render_frame(plan: FramePlan, mode: str, trace: Trace) -> Array:
@@ -89,9 +91,10 @@ def _whole(plan: FramePlan, layer: Layer) -> Window:
 
 def _nearness(plan: FramePlan, bodies: Bodies | None) -> Array:
     """One over depth, coarsely. The bonnet travels with the camera."""
-    site, few = plan.view.site, (slice(None, None, NEARNESS_STEP_PX),) * 2
-    nearness = (site.regions[few] != Region.OVERLAY) / site.depth_m[few]
+    site = survey(shrunk(plan.view.site.plate, NEARNESS_SCALE, cv2.INTER_NEAREST))
+    nearness = (site.regions != Region.OVERLAY) / site.depth_m
     if bodies is not None:
-        covered = bodies.rgba[few][..., 3] > 0.1
-        nearness[covered] = 1 / bodies.depth_m[few][covered]
+        rgba, depth_m = (fit(layer, site.frame[2:]) for layer in (bodies.rgba, bodies.depth_m))
+        covered = rgba[..., 3] > 0.1
+        nearness[covered] = 1 / depth_m[covered]
     return cv2.min(nearness, 1 / 3)

@@ -39,7 +39,7 @@ def _gathered(view: View, windows: Sequence[Window], pictures: Sequence[Array]) 
         if inside.area:
             canvas[inside.relative_to(extent).slices] = picture[inside.relative_to(rect).slices]
     if site.lens.lens is None:
-        return canvas, [rect.within(extent) for rect in rects if rect.within(extent).area]
+        return canvas, [inside for rect in rects if (inside := rect.within(extent)).area]
     bent = np.zeros((site.frame.height, site.frame.width, canvas.shape[2]), np.float32)
     rects = [view.on_plate(shapely.box(*Rect.around(rect, 1)) & view.frame) for rect in rects]
     rects = [rect for rect in rects if rect.area]
@@ -55,20 +55,19 @@ def gather_bodies(
 ) -> Bodies:
     """`hide` takes out what the plate has in front, for windows that were traced without it."""
     airlight = np.array(air.airlight if air else BLACK, np.float32)
-    layers = []
+    layers, summed_m = [], []
     for window in traced:
         coverage = window.coverage[..., None]
         # The rest of each pixel looked into endless fog. The plate brings its own.
-        layers.append(
-            np.dstack([np.where(coverage > 0, window.rgb - (1 - coverage) * airlight, 0), coverage])
-        )
+        rgb = (window.rgb - (1 - coverage) * airlight if air else window.rgb) * (coverage > 0)
+        layers.append(np.concatenate([rgb, coverage], 2))
+        summed_m.append(window.depth_m[..., None] * coverage)
     rgba, rects = _gathered(view, windows, layers)
-    summed_m = _gathered(view, windows, [(window.depth_m * window.coverage)[..., None] for window in traced])[
-        0
-    ]
-    depth_m = np.zeros(rgba.shape[:2], np.float32)
-    for rect in rects:
-        depth_m[rect.slices] = summed_m[rect.slices][..., 0] / np.maximum(rgba[rect.slices][..., 3], 1e-6)
+    depth_m = _gathered(view, windows, summed_m)[0][..., 0]
+    _replace_all(
+        depth_m,
+        [(rect, depth_m[rect.slices] / np.maximum(rgba[rect.slices][..., 3], 1e-6)) for rect in rects],
+    )
     for rect in rects if hide else ():
         rgba[rect.slices][view.site.occluder_depth_m(rect) < depth_m[rect.slices]] = 0
     return Bodies(rgba, depth_m, rects)
@@ -88,10 +87,10 @@ def _blurred(
     return blurred
 
 
-def _replace_all(linear: Array, patches: list[tuple[Rect, Array]]) -> None:
+def _replace_all(picture: Array, patches: list[tuple[Rect, Array]]) -> None:
     """Patches are all worked out before any is written, so those that overlap do not count twice."""
     for rect, patch in patches:
-        linear[rect.slices] = patch
+        picture[rect.slices] = patch
 
 
 def cast_shadows(

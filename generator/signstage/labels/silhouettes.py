@@ -72,7 +72,8 @@ def hull(points: Array) -> shapely.Geometry:
 
 def _union(triangles: Array) -> shapely.Geometry:
     polygons = shapely.polygons(triangles)
-    return shapely.union_all(polygons[shapely.area(polygons) > 1e-6], grid_size=1e-3)
+    # The grid closes hairline cracks. Only the outline is put on it, since that is the slow part.
+    return shapely.union_all(shapely.union_all(polygons[shapely.area(polygons) > 1e-6]), grid_size=1e-3)
 
 
 def covered(mask: Array, left_px: int, top_px: int) -> shapely.Geometry:

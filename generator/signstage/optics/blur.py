@@ -68,7 +68,7 @@ def smeared(linear: Array, camera: Camera, travel_m: float, nearness: Array) -> 
     if np.abs(flow_px(frame.border())).max() < 2 * UNSEEN_PX:
         return linear
     flow, places = sampled(flow_px, frame), _places(frame)
-    longest_px = np.abs(flow[::GRID_STEP_PX, ::GRID_STEP_PX]).max(2)
+    longest_px = np.maximum(*np.abs(cv2.split(flow[::GRID_STEP_PX, ::GRID_STEP_PX])))
     halvings = max(math.ceil(math.log2(max(longest_px.max(), 1) / 4)), 1)
     shifts = (
         [0.5, *(-(0.5**k) for k in range(2, halvings + 1)), -(0.5**halvings)] if halvings > 1 else [0.4, -0.4]
@@ -81,7 +81,7 @@ def smeared(linear: Array, camera: Camera, travel_m: float, nearness: Array) -> 
             for source in sources
         ]
         for part, copy in zip(moving, moved, strict=True):
-            linear[part] = cv2.addWeighted(linear[part], 0.5, copy, 0.5, 0, dst=copy)
+            cv2.addWeighted(linear[part], 0.5, copy, 0.5, 0, dst=linear[part])
     return linear
 
 

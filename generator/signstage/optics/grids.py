@@ -37,7 +37,8 @@ class Rect(NamedTuple):
 
     @property
     def slices(self) -> tuple[slice, slice]:
-        return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
+        left, top, right, bottom = self
+        return slice(top, max(top, bottom)), slice(left, max(left, right))
 
     def within(self, other: "Rect") -> "Rect":
         return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))

@@ -4,6 +4,7 @@ import io
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -21,6 +22,8 @@ FULL_WELL_ELECTRONS = 10_000
 READ_NOISE_ELECTRONS = 2.5
 HIGHLIGHT = 0.8  # light above this blooms
 _GLOW_STEP_PX = 8
+_BAND_PIXELS = 20_000  # so few stay in the processor's cache from one step to the next
+_FRINGE_STEP_PX = 0.1
 
 
 @dataclass(frozen=True)
@@ -66,11 +69,7 @@ def photograph(linear: Array, look: Look, warp: Warp) -> Array:
         linear = _through_wet_glass(linear, look.windscreen_blur_px, rng)
     if look.bloom or look.halo or look.glares:
         cv2.add(linear, _glow(linear, look), dst=linear)
-    linear = gaussian(linear, look.blur_px)
-    if look.vignetting:
-        falloff = _radius2(*linear.shape[:2])
-        cv2.scaleAdd(cv2.multiply(linear, falloff), -look.vignetting, linear, dst=linear)
-    rgb = _expose(linear, look, rng)
+    rgb = _expose(gaussian(linear, look.blur_px), look, rng)
     if warp.moves_pixels:
         rgb = resampled(rgb, warp.source_of, Rect(0, 0, rgb.shape[1], rgb.shape[0]))
     if look.chromatic_aberration_px:
@@ -135,24 +134,41 @@ def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
     floor = READ_NOISE_ELECTRONS**2 * per_electron
     mixing = look.saturation * np.eye(3) + (1 - look.saturation) * LUMINANCE_WEIGHTS
     matrix = np.column_stack([mixing * look.channel_gains, np.full(3, floor)]) / (1 + floor)
-    root = cv2.transform(linear, matrix)
-    cv2.sqrt(cv2.max(root, 0, dst=root), dst=root)
-    noise = grain(rng, *root.shape[:2]) if look.gain else root
-    codes = cv2.addWeighted(root, 255, noise, noise_levels(look.gain), 0, dtype=cv2.CV_8U)
+    height, width = linear.shape[:2]
+    noise = grain(rng, height, width) if look.gain else None
+    codes, rows = np.empty(linear.shape, np.uint8), max(_BAND_PIXELS // width, 1)
+    for band in (slice(top, top + rows) for top in range(0, height, rows)):
+        light = linear[band]
+        if look.vignetting:
+            light = cv2.addWeighted(
+                light, 1, cv2.multiply(light, _radius2(height, width)[band]), -look.vignetting, 0
+            )
+        root = cv2.transform(light, matrix)
+        cv2.sqrt(cv2.threshold(root, 0, 0, cv2.THRESH_TOZERO, dst=root)[1], dst=root)
+        added = root if noise is None else noise[band]
+        cv2.addWeighted(root, 255, added, noise_levels(look.gain), 0, dst=codes[band], dtype=cv2.CV_8U)
     curve = tone_curve((np.arange(256) / 255) ** 2 * (1 + floor) - floor, look)
     return cv2.LUT(codes, np.rint(255 * curve).astype(np.uint8), dst=codes)
 
 
 def _fringed(rgb: Array, shift_px: float) -> Array:
     """Red is magnified a little more than green, and blue a little less."""
-    height, width = rgb.shape[:2]
-    middle, planes = ((width - 1) / 2, (height - 1) / 2), list(cv2.split(rgb))
-    for channel, sign in ((0, 1), (2, -1)):
-        zoom = cv2.getRotationMatrix2D(middle, 0, 1 + sign * shift_px / math.hypot(*middle) / 2)
-        planes[channel] = cv2.warpAffine(
-            planes[channel], zoom, (width, height), borderMode=cv2.BORDER_REPLICATE
-        )
-    return cv2.merge(planes)
+    growth = shift_px / math.hypot(*rgb.shape[:2])
+    red, green, blue = cv2.split(rgb)
+    return cv2.merge([_magnified(red, 1 + growth), green, _magnified(blue, 1 - growth)], dst=rgb)
+
+
+def _magnified(plane: Array, zoom: float) -> Array:
+    """About its middle. So slight a zoom only shifts each band of rows, which is cheaper than a warp."""
+    for _ in range(2):
+        height, width = plane.shape
+        bands = min(math.ceil(abs(zoom - 1) * height / _FRINGE_STEP_PX) + 1, height)
+        moved, middle = np.empty_like(plane), (height - 1) / 2
+        for top, end in pairwise(np.linspace(0, height, bands + 1).astype(int).tolist()):
+            source_row = middle + ((top + end - 1) / 2 - middle) / zoom
+            moved[top:end] = cv2.getRectSubPix(plane, (width, end - top), ((width - 1) / 2, source_row))
+        plane = cv2.transpose(moved)
+    return plane
 
 
 def _as_video(rgb: Array, quality: int) -> Array:

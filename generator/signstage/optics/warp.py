@@ -5,7 +5,6 @@ stays full. Each row is read a little later than the one above, by which time th
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -26,21 +25,22 @@ class Warp:
     def moves_pixels(self) -> bool:
         return bool(self.distortion or self.readout_travel_m)
 
-    @cached_property
-    def _middle(self) -> Array:
-        return np.array([self.camera.width_px, self.camera.height_px]) / 2
-
     def source_of(self, points: Array) -> Array:
         """The points of the plate that these points of the output show."""
-        camera, middle = self.camera, self._middle
-        radius2 = ((points - middle) ** 2).sum(1, keepdims=True) / (middle**2).sum()
-        widest = 1 + max(self.distortion, self.distortion * middle.min() ** 2 / (middle**2).sum())
-        straight = middle + (points - middle) * (1 + self.distortion * radius2) / widest
-        outward = straight - camera.ahead_px
-        nearness = np.maximum(np.abs(outward[:, :1]) / STREET_HALF_WIDTH_M, outward[:, 1:] / camera.height_m)
+        camera = self.camera
+        # As complex numbers, points take a fraction of the steps that rows of two do.
+        at = np.ascontiguousarray(points, float).view(complex)
+        middle = complex(camera.width_px, camera.height_px) / 2
+        shortest2 = min(middle.real, middle.imag) ** 2 / abs(middle) ** 2
+        widest = 1 + max(self.distortion, self.distortion * shortest2)
+        aside = at - middle
+        radius2 = (aside.real**2 + aside.imag**2) / abs(middle) ** 2
+        straight = middle + aside * ((1 + self.distortion * radius2) / widest)
+        outward = straight - complex(*camera.ahead_px)
+        nearness = np.maximum(np.abs(outward.real) / STREET_HALF_WIDTH_M, outward.imag / camera.height_m)
         # The top row is the plate's own moment, so later rows only ever show less of it.
-        growth = nearness / camera.focal_px * self.readout_travel_m * points[:, 1:] / camera.height_px
-        return straight - outward * growth / (1 + growth)
+        growth = nearness * at.imag * (self.readout_travel_m / camera.focal_px / camera.height_px)
+        return (straight - outward * (growth / (1 + growth))).view(float)
 
     def to_output(self, points: Array) -> Array:
         if not self.moves_pixels:

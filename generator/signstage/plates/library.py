@@ -74,19 +74,26 @@ def load_plate(ref: PlateRef, long_side_px: int) -> Plate:
         "perceptual_hash": meta.perceptual_hash or _HASHES.of(image_digest, lambda: perceptual_hash(rgb)),
     }
     height, width = rgb.shape[:2]
-    scale = min(1.0, long_side_px / max(width, height))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    meta = meta.model_copy(update=known).scaled(size[0] / width, size[1] / height)
     regions = depth_m = None
     if mask_digest:
         path = sidecar_path(ref.folder, "masks", ref.name)
-        regions = fit(decode_regions(path, _read_verified(path, mask_digest, ref), (width, height)), size)
+        regions = decode_regions(path, _read_verified(path, mask_digest, ref), (width, height))
     if depth_digest:
         path = sidecar_path(ref.folder, "depth", ref.name)
-        depth_m = fit(decode_depth(path, _read_verified(path, depth_digest, ref), (width, height)), size)
-    if scale < 1:
-        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
-    return Plate(ref.name, rgb, meta, regions, depth_m)
+        depth_m = decode_depth(path, _read_verified(path, depth_digest, ref), (width, height))
+    plate = Plate(ref.name, rgb, meta.model_copy(update=known), regions, depth_m)
+    return shrunk(plate, min(1.0, long_side_px / max(width, height)))
+
+
+def shrunk(plate: Plate, scale: float, filtering: int = cv2.INTER_AREA) -> Plate:
+    """Its mask and depth may come in any size, and leave in that of its picture."""
+    height, width = plate.rgb.shape[:2]
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    regions, depth_m = (
+        None if layer is None else fit(layer, size) for layer in (plate.regions, plate.depth_m)
+    )
+    rgb = cv2.resize(plate.rgb, size, interpolation=filtering) if scale < 1 else plate.rgb
+    return Plate(plate.name, rgb, plate.meta.scaled(size[0] / width, size[1] / height), regions, depth_m)
 
 
 def fit(layer: Array, size_px: tuple[int, ...]) -> Array:
