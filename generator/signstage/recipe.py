@@ -82,6 +82,9 @@ class CameraSettings(Settings):
     linearity: Range[Share] = Field(
         (0, 0), description="0 is the sRGB response of video; 1 is a machine-vision camera's straight line."
     )
+    black_level: Range[Annotated[float, Field(ge=0, le=0.5)]] = Field(
+        (0, 0), description="What black is written as, where white is 1. It has a slight colour cast."
+    )
     gain: Range[Annotated[float, Field(ge=0, le=1000)]] = Field(
         (0, 0),
         description="Sets shot and read noise: white is 10,000 / gain electrons. Higher in poor light.",
@@ -103,6 +106,9 @@ class CameraSettings(Settings):
     focus_m: Range[Annotated[float, Field(ge=1)]] = Field((30, 30), description="The distance that is sharp.")
     speed_km_h: Range[Annotated[float, Field(ge=0, le=300)]] = Field(
         (0, 0), description="The car's, for motion blur and the rolling shutter."
+    )
+    shake_deg_s: Range[Annotated[float, Field(ge=0, le=100)]] = Field(
+        (0, 0), description="How fast bumps and bends turn the camera, which smears far signs too."
     )
     exposure_ms: Range[Annotated[float, Field(ge=0, le=50)]] = Field(
         (0, 0), description="Longer in poor light."

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signstage.optics import air, water
-from signstage.optics.blur import smeared
+from signstage.optics.blur import shaken, smeared
 from signstage.optics.colour import decode_srgb, encode_srgb, to_linear
 from signstage.optics.finish import measure_finish
 from signstage.optics.grids import Rect, sampled
@@ -153,6 +153,23 @@ def test_red_and_blue_part_by_the_stated_pixels_at_the_corners(shift_px):
     half_px = (green - (319.5, 179.5)) / math.hypot(320, 180) * shift_px / 2
     assert red - green == pytest.approx(half_px, abs=0.1)
     assert green - blue == pytest.approx(half_px, abs=0.1)
+
+
+@given(st.floats(4, 30), st.floats(0, math.pi))
+def test_shake_draws_a_point_out_along_its_line_and_keeps_its_place_and_light(length_px, bearing):
+    point = np.zeros((41, 41), np.float32)
+    point[20, 20] = 1
+    x, y = length_px * math.cos(bearing), length_px * math.sin(bearing)
+    of = cv2.moments(shaken(point, (x, y)))
+    assert (of["m00"], of["m10"], of["m01"]) == pytest.approx((1, 20, 20), abs=1e-3)
+    expected = np.array([x * x, x * y, y * y]) / 12
+    assert (of["mu20"], of["mu11"], of["mu02"]) == pytest.approx(expected, abs=0.25, rel=0.03)
+
+
+def test_a_black_level_lifts_black_and_leaves_white():
+    light = np.tile(np.linspace(0, 1, 640, dtype=np.float32)[:, None], (360, 1, 3))
+    rgb = photograph(light, Look(black=(0.2, 0.12, 0.04)), Warp(CAMERA))
+    assert rgb[0, [0, -1]].tolist() == [[51, 31, 10], [255, 255, 255]]
 
 
 def test_vignetting_grows_with_the_square_of_the_radius():

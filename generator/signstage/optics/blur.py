@@ -1,4 +1,4 @@
-"""Blurs that depend on depth: a thin lens's defocus, and the smear of driving forward."""
+"""A thin lens's defocus, and the smears of turning and of driving forward."""
 
 import math
 from functools import lru_cache
@@ -47,6 +47,19 @@ def defocused(linear: Array, diameter_px: Array) -> Array:
         blurred = cv2.filter2D(linear, -1, _disc(disc_px), borderType=cv2.BORDER_REPLICATE)
         result, last_px = cv2.blendLinear(blurred, result, share, 1 - share), disc_px
     return result
+
+
+def shaken(linear: Array, streak_px: tuple[float, float]) -> Array:
+    """Every point, drawn out along one line that is centred on it."""
+    if math.hypot(*streak_px) < 2 * UNSEEN_PX:
+        return linear
+    along = np.linspace(-0.5, 0.5, 4 * int(MAX_SMEAR_PX))
+    across, down = (
+        np.maximum(1 - np.abs(np.arange(-reach, reach + 1)[:, None] - along * extent_px), 0)
+        for extent_px in streak_px
+        for reach in [math.ceil(abs(extent_px) / 2)]
+    )
+    return cv2.filter2D(linear, -1, down @ across.T / len(along), borderType=cv2.BORDER_REPLICATE)
 
 
 def smeared(linear: Array, camera: Camera, travel_m: float, nearness: Array) -> Array:

@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from signstage.optics.blur import gaussian
+from signstage.optics.blur import gaussian, shaken
 from signstage.optics.colour import LUMINANCE_WEIGHTS, channels, encode_srgb
 from signstage.optics.grids import Rect, resampled
 from signstage.optics.noise import clouds, grain
 from signstage.optics.warp import Warp
 from signstage.pictures import Array
-from signstage_blender.shot import WHITE, Rgb
+from signstage_blender.shot import BLACK, WHITE, Rgb
 
 FULL_WELL_ELECTRONS = 10_000
 READ_NOISE_ELECTRONS = 2.5
@@ -48,6 +48,7 @@ class Look:
     saturation: float = 1.0
     contrast: float = 1.0
     gamma: float = 1.0  # on top of sRGB's curve, which 2.2 undoes
+    black: Rgb = BLACK  # as written, from 0 to 1
     gain: float = 0.0
     blur_px: float = 0.0
     windscreen_blur_px: float = 0.0
@@ -58,6 +59,7 @@ class Look:
     glares: tuple[Glare, ...] = ()
     chromatic_aberration_px: float = 0.0
     exposure_travel_m: float = 0.0
+    shake_px: tuple[float, float] = (0.0, 0.0)
     video_quality: int | None = None
     jpeg_quality: int = 95
 
@@ -69,7 +71,7 @@ def photograph(linear: Array, look: Look, warp: Warp) -> Array:
         linear = _through_wet_glass(linear, look.windscreen_blur_px, rng)
     if look.bloom or look.halo or look.glares:
         cv2.add(linear, _glow(linear, look), dst=linear)
-    rgb = _expose(gaussian(linear, look.blur_px), look, rng)
+    rgb = _expose(gaussian(shaken(linear, look.shake_px), look.blur_px), look, rng)
     if warp.moves_pixels:
         rgb = resampled(rgb, warp.source_of, Rect(0, 0, rgb.shape[1], rgb.shape[0]))
     if look.chromatic_aberration_px:
@@ -148,7 +150,8 @@ def _expose(linear: Array, look: Look, rng: np.random.Generator) -> Array:
         added = root if noise is None else noise[band]
         cv2.addWeighted(root, 255, added, noise_levels(look.gain), 0, dst=codes[band], dtype=cv2.CV_8U)
     curve = tone_curve((np.arange(256) / 255) ** 2 * (1 + floor) - floor, look)
-    return cv2.LUT(codes, np.rint(255 * curve).astype(np.uint8), dst=codes)
+    lifted = curve[:, None, None] + (1 - curve[:, None, None]) * look.black
+    return cv2.LUT(codes, np.rint(255 * lifted).astype(np.uint8), dst=codes)
 
 
 def _fringed(rgb: Array, shift_px: float) -> Array:

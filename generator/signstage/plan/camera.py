@@ -1,7 +1,9 @@
 """One frame's camera, drawn from the recipe's ranges."""
 
 import math
+from dataclasses import replace
 
+from signstage.optics.blur import MAX_SMEAR_PX
 from signstage.optics.colour import as_rgb, warmth
 from signstage.optics.sensor import Look
 from signstage.optics.warp import Warp
@@ -12,6 +14,7 @@ from signstage.recipe import CameraSettings
 
 LONGEST_EXPOSURE_S = 1 / 30
 BRIGHTEST_VEIL = 0.75
+BLACK_CAST = 0.15
 LINEAR_EXTRA_EV = 0.9  # a straight response darkens the mid-tones, and the exposure answers in part
 
 
@@ -52,4 +55,9 @@ def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng
         jpeg_quality=round(rng.uniform(*settings.jpeg_quality)),
     )
     distortion = sometimes(rng, *settings.distortion) * (site.lens.lens is None)
-    return look, Warp(site.camera, distortion, speed_m_s * sometimes(rng, *settings.readout_ms) / 1000)
+    warp = Warp(site.camera, distortion, speed_m_s * sometimes(rng, *settings.readout_ms) / 1000)
+    black = sometimes(rng, *settings.black_level) * rng.uniform(1 - BLACK_CAST, 1 + BLACK_CAST, 3)
+    turn_rad = math.radians(sometimes(rng, *settings.shake_deg_s)) * exposure_s
+    streak_px, bearing = min(turn_rad * site.camera.focal_px, MAX_SMEAR_PX), rng.uniform(0, math.pi)
+    shake_px = streak_px * math.cos(bearing), streak_px * math.sin(bearing)
+    return replace(look, black=as_rgb(black), shake_px=shake_px), warp

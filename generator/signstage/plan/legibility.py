@@ -104,7 +104,8 @@ class Legibility:
 
     def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
         """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
-        blur_px = math.hypot(self.finish.blur_px, self.look.blur_px, 0.7 * self.look.windscreen_blur_px)
+        look, shake_px = self.look, math.hypot(*self.look.shake_px) / math.sqrt(24)  # over both directions
+        blur_px = math.hypot(self.finish.blur_px, look.blur_px, 0.7 * look.windscreen_blur_px, shake_px)
         # White that burns out eats into the print beside it.
         burning = max(_sunlit_white(self.weather.light) * _exposure(self.look) / UNBURNT_WHITE, 1)
         least_px = max(blur_px, PIXEL_BLUR_PX) * (
@@ -127,4 +128,6 @@ class Legibility:
         needed = max(
             FAINTEST_LEVELS + FAINTEST_WEBER * black, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain)
         )
-        return bool(passing >= FAINTEST_TRANSMITTANCE and white - black >= needed)
+        return bool(
+            passing >= FAINTEST_TRANSMITTANCE and (white - black) * (1 - max(self.look.black)) >= needed
+        )

@@ -23,6 +23,7 @@ from signstage.pictures import BoxXyxy, encode, is_picture
 from signstage.plan.draws import stage_rng
 from signstage.plan.frame import FramePlan
 from signstage.plan.project import Project
+from signstage.recipe import CameraSettings
 from signstage.run.frames import Frame
 
 VAL_SHARE = 0.05
@@ -185,9 +186,12 @@ def _first_difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     for key, value in new["inputs"].items():
         if old["inputs"].get(key) != value:
             return {"pack": "artwork or pack settings", "val": "'val'"}.get(key, "plates")
+    stored = dict(old["recipe"])
+    if isinstance(stored.get("camera"), dict):  # an effect that it does not list was off
+        stored["camera"] = CameraSettings().model_dump(mode="json") | stored["camera"]
     for key, value in new["recipe"].items():
         # As text, since the order of classes and conditions decides each frame.
-        if key not in FREE_KEYS and json.dumps(old["recipe"].get(key)) != json.dumps(value):
+        if key not in FREE_KEYS and json.dumps(stored.get(key)) != json.dumps(value):
             return f"'{key}'"
     return None
 
