@@ -129,6 +129,17 @@ def test_a_changed_recipe_is_never_mixed_into_a_set(recipe, rendered, signstage)
     assert contents(rendered, "**/*") == before
 
 
+def test_a_set_that_does_not_list_some_camera_effect_extends_without_it(recipe, signstage, tmp_path):
+    common = "render", recipe, "--out", tmp_path, "--set"
+    assert signstage(*common, "frames=1", "--set", "camera.shake_deg_s=0").returncode == 0
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    del manifest["recipe"]["camera"]["shake_deg_s"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    assert "different 'camera'" in signstage(*common, "camera.shake_deg_s=9").stderr
+    assert signstage("render", tmp_path, "--set", "frames=2").returncode == 0
+    assert len(contents(tmp_path, "images/**/*")) == 2
+
+
 def test_a_folder_that_holds_something_else_is_left_alone(recipe, signstage, tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     done = signstage("render", recipe, "--out", tmp_path)
