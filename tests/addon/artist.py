@@ -83,6 +83,10 @@ def session():
     pixels = np.array(bpy.data.images["Signstage preview"].pixels).reshape(-1, 4)
     assert (np.abs(pixels[:, :3] - (0, 1, 0.4)).max(axis=1) < 0.02).sum() > 400, "no box was drawn"
     assert (pack / "pack.yaml").read_text() == before
+    (folder / "stamps").mkdir(exist_ok=True)
+    bpy.data.images.new("stamp", 128, 72).save(filepath=str(folder / "stamps/stamp.png"))
+    state().plates, state().width_px, state().condition = str(folder / "stamps"), 400, "Night"
+    yield from refused(ops.preview, "found no place")
     yield from done(ops.save_pack)
     assert not addon("state").unsaved()
 

@@ -70,8 +70,11 @@ def _preview() -> Steps:
     session().take += 1
     with tempfile.TemporaryDirectory() as scratch:
         recipe, picture = _write_recipe(Path(scratch), name), Path(scratch, "preview.png")
-        yield ["preview", str(recipe), "--frame", str(session().take), "--out", str(picture), *this_blender()]
+        options = ["--frame", str(session().take), "--out", str(picture), "--json", *this_blender()]
+        drawn = json.loads((yield ["preview", str(recipe), *options]))
         _show(picture)
+    if not drawn["signs"]:
+        raise Failure(f"{name} found no place on this plate at this width; press again, or change Width")
     return f"Rendered {name}; press again for another plate"
 
 

@@ -105,6 +105,7 @@ def preview(
     assignments: Assignments = None,
     device: Device = "auto",
     blender: BlenderPath = None,
+    as_json: AsJson = False,
 ) -> None:
     """Draw one frame with its boxes, or save it as a scene.
 
@@ -116,10 +117,11 @@ def preview(
     from signstage.run.preview import preview as draw
 
     picture = out or (None if blend else Path("preview.png"))
-    draw(api.open_recipe(recipe, assignments or (), blender), frame, picture, blend, device, blender)
+    signs = draw(api.open_recipe(recipe, assignments or (), blender), frame, picture, blend, device, blender)
     changes = [word for assignment in assignments or () for word in ("--set", assignment)]
     where = " and ".join(str(path) for path in (picture, blend) if path)
-    finish(f"Frame {frame} is in {where}", command("render", recipe, *changes))
+    then = command("render", recipe, *changes)
+    finish(f"Frame {frame} is in {where}", then, as_json, picture=picture, blend=blend, signs=signs)
 
 
 def doctor(device: Device = "auto", blender: BlenderPath = None, as_json: AsJson = False) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from signstage.composite.frame import scene_job
 from signstage.datasets import open_set
 from signstage.errors import InputError
+from signstage.labels.view import Label
 from signstage.pictures import PICTURE_SUFFIXES, draw_boxes, read_rgb, sheet, write_picture
 from signstage.plan.frame import plan_frame
 from signstage.plan.project import Project
@@ -22,7 +23,7 @@ def check_picture_name(path: Path | None) -> None:
 
 def preview(
     project: Project, number: int, picture: Path | None, blend: Path | None, device: str, blender: Path | None
-) -> None:
+) -> tuple[Label, ...]:
     check_picture_name(picture)
     if blend and blend.suffix != ".blend":
         raise InputError(f"{blend}: not a scene's name; end it with .blend")
@@ -39,6 +40,7 @@ def preview(
             write_picture(
                 picture, draw_boxes(frame.rgb, [(label.name, label.box_xyxy) for label in frame.labels])
             )
+    return plan.labels
 
 
 def contact_sheet(root: Path, path: Path) -> None:
