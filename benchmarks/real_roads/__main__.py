@@ -18,7 +18,7 @@ from arms import ARMS, Bench
 from signstage.files import write_atomically
 
 EXAMS = {"de": ("gtsdb/exam", "gtsdb/train"), "us": ("bdd100k/day", "bdd100k/rain", "bdd100k/night")}
-FINE_TUNED = "de", "us"
+FINE_TUNED = "de", "us", "us-day-mixture"
 
 
 def score(bench, arm, seed, fine_tune):
@@ -59,7 +59,7 @@ def main():
     parser.add_argument("arms", nargs="*", metavar="arm", help=f"default: all of {', '.join(ARMS)}")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument(
-        "--fine-tune", action="store_true", help="also fine-tune `de` and `us` on real frames"
+        "--fine-tune", action="store_true", help=f"also fine-tune {', '.join(FINE_TUNED)} on real frames"
     )
     parser.add_argument("--library", type=Path, help="the shared plates, if they are analysed already")
     options = parser.parse_args()
