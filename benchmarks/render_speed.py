@@ -2,7 +2,7 @@
 
     render_speed.py [SECTION...] [--peer blenderproc_peer.py --peer-python PYTHON] [--plates FOLDER]
 
-Sections: peer, host, start, conditions, sizes, weather, steady. The default is all but `steady`, which
+Sections: peer, host, cores, start, conditions, sizes, weather, steady. The default is all but `steady`, which
 renders 10,000 frames. Every rate is that of `signstage render` with its files written, start-up excluded.
 """
 
@@ -13,6 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from timeit import repeat
@@ -28,10 +31,13 @@ from signstage.plan.project import BUILT_IN_PLATES, open_project
 from signstage.plates.index import Index, start_index
 from signstage.plates.library import PlateRef
 from signstage.recipe import DEFAULT_CONDITIONS, Recipe
+from signstage.run.blender import Traced
+from signstage.run.compositor import Compositors
 from signstage.run.cores import usable_cores
 from signstage.run.crew import Crew
 from signstage.run.folder import SetFolder
 from signstage.run.frames import make_frame
+from signstage.run.writer import FrameWriter
 from signstage.weather import apply_weather
 
 SIGNSTAGE = [sys.executable, "-m", "signstage"]
@@ -143,9 +149,29 @@ class Bench:
                     start_s = time.process_time()
                     plan = plan_frame(project, number)
                     planned_s = time.process_time()
-                    folder.write(make_frame(project, plan, crew))
+                    folder.write(make_frame(project, plan, crew.trace))
                     spent_s.append((time.process_time() - start_s, planned_s - start_s))
         return np.mean(spent_s, axis=0)
+
+    def cores(self):
+        """With a device that takes no time, the host sets the rate."""
+        project = open_project(Recipe(**self.recipe(conditions={"clear": {}})))
+        work, count, cores = FrameWriter(SetFolder(project.recipe.out, project)), 40, usable_cores()
+
+        def trace(job):
+            planes = (np.ones((window.rows, window.columns, 3), np.float32) for window in job.windows)
+            return [Traced(plane, plane[..., 0], plane[..., 0]) for plane in planes]
+
+        def rate(make, threads):
+            with ThreadPoolExecutor(threads) as pool:
+                frames = list(range(count)) * threads
+                return len(frames) / best_s(lambda: list(pool.map(make, frames)), 3)
+
+        cv2.setNumThreads(1)
+        alone, threaded = (rate(partial(work, trace=trace), threads) for threads in (1, cores))
+        with closing(Compositors()) as compositors:
+            apart = rate(partial(compositors.make, work, trace=trace), cores)
+        print(f"{cores} cores against one: threads {threaded / alone:.2f}x, processes {apart / alone:.2f}x")
 
     def start_up(self):
         def command_s(*command):
@@ -236,7 +262,7 @@ def best_s(work, times=10):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
-        "sections", nargs="*", default=["peer", "host", "start", "conditions", "sizes", "weather"]
+        "sections", nargs="*", default=["peer", "host", "cores", "start", "conditions", "sizes", "weather"]
     )
     parser.add_argument("--peer", type=Path)
     parser.add_argument("--peer-python", default=sys.executable)

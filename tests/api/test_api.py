@@ -85,7 +85,7 @@ def test_a_mistake_is_an_input_error_at_the_call_and_leaves_no_blender(mistake, 
 def test_frames_in_memory_are_those_of_the_rendered_set(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     recipe = signstage.Recipe(**SMALL, out="мой набор")
-    in_memory = list(signstage.iter_frames(recipe, np.array([1, 0]), device="cpu", workers=1))
+    in_memory = list(signstage.iter_frames(recipe, np.array([1, 0]), device="cpu", workers=3))
     assert list(tmp_path.iterdir()) == []
     root = signstage.render(recipe, device="cpu", workers=1)
     assert root == tmp_path / "мой набор"

@@ -77,17 +77,17 @@ def test_after_kills_at_random_moments_the_set_equals_an_uninterrupted_one(
     rng, kills = random.Random(0), 0
     ends = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
     while kills < (50 if thorough else 6):
-        run = start(recipe, tmp_path, "--workers", "2")
+        run = start(recipe, tmp_path, "--workers", str(2 + kills // 2 % 2))  # three have compositors too
         wait_for_an_image(run, tmp_path)
         time.sleep(rng.uniform(0, 0.15))
         with suppress(psutil.NoSuchProcess):
             rng.choice(run.children()).kill()
         time.sleep(rng.uniform(0, 0.3))
-        blenders = run.children()
+        children = run.children()
         run.send_signal(ends[kills // 2 % 3])
         assert "Traceback" not in run.communicate(timeout=60)[1]
         assert run.returncode != 0
-        assert_gone(blenders)
+        assert_gone(children)
         for path in contents(tmp_path):
             if path.suffix == ".jpg":
                 label = Path("labels", *path.parts[1:]).with_suffix(".txt")
@@ -98,6 +98,40 @@ def test_after_kills_at_random_moments_the_set_equals_an_uninterrupted_one(
     run.children()[0].kill()
     assert run.wait() == 0
     assert contents(tmp_path) == uninterrupted
+
+
+def compositors(run):
+    return [child for child in run.children() if "signstage.run.compositor" in " ".join(child.cmdline())]
+
+
+def test_a_compositor_that_is_killed_is_replaced(recipe, uninterrupted, tmp_path):
+    run = start(recipe, tmp_path, "--workers", "3", "--set", "frames=20")
+    wait_for_an_image(run, tmp_path)
+    compositors(run)[0].kill()
+    assert run.wait() == 0
+    assert len(list(tmp_path.glob("images/*/*.jpg"))) == 20
+    assert contents(tmp_path).items() <= uninterrupted.items()
+
+
+def test_compositors_leave_with_a_killed_parent_and_log_no_failure(recipe, tmp_path):
+    run = start(recipe, tmp_path, "--workers", "3")
+    while len(children := compositors(run)) < 3:
+        wait_for_an_image(run, tmp_path)
+        assert run.poll() is None
+    run.kill()
+    assert_gone(children)
+    assert "Traceback" not in run.communicate(timeout=60)[1]
+    assert not list(tmp_path.glob("failed/*"))
+
+
+def test_a_compositor_logs_blenders_own_report(few_frames, tmp_path, monkeypatch):
+    def faulty(blender, job, patience_s):
+        raise BlenderError("Blender failed") from RuntimeError("line 7 of its traceback")
+
+    monkeypatch.setattr(Blender, "trace", faulty)
+    with pytest.raises(SignstageError, match="3 frames failed"):
+        render_set(few_frames, device="cpu", workers=3)
+    assert ["line 7 of its" in path.read_text() for path in tmp_path.glob("failed/*")] == [True] * 3
 
 
 def test_a_set_names_every_blender_that_has_joined_it(few_frames):

@@ -1,6 +1,5 @@
 """A planned frame's pixels, in either mode."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -21,10 +20,9 @@ from signstage.plan.frame import FramePlan
 from signstage.plan.site import survey
 from signstage.plates.library import fit, shrunk
 from signstage.plates.plate import Region
-from signstage.run.blender import Traced
+from signstage.run.blender import Trace
 from signstage_blender.shot import Job, Layer, Window
 
-Trace = Callable[[Job], list[Traced]]
 NEARNESS_SCALE = 1 / 4
 
 

@@ -1,9 +1,9 @@
 """Several windows in one render call, for a device on which a call costs more than the rays between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from signstage.run.blender import Traced
+from signstage.run.blender import Trace, Traced
 from signstage_blender.shot import Job, Window
 
 # A GPU traces some hundreds of millions of rays a second, and needs some milliseconds to start and collect
@@ -11,7 +11,7 @@ from signstage_blender.shot import Job, Window
 GPU_CALL_COST_RAYS = 2_000_000
 
 
-def trace_batched(job: Job, call_cost_rays: float, trace: Callable[[Job], list[Traced]]) -> list[Traced]:
+def trace_batched(job: Job, call_cost_rays: float, trace: Trace) -> list[Traced]:
     """The job's own windows, cut from as few larger ones as pay."""
     hosts = _hosts(job.windows, call_cost_rays)
     batches = tuple(dict.fromkeys(hosts))

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -54,6 +55,9 @@ class Traced:
     rgb: Array
     coverage: Array
     depth_m: Array  # the mean over the covered part of each pixel
+
+
+Trace = Callable[[Job], list[Traced]]
 
 
 def blender_command(executable: Path | None, module: str, function: str) -> list[str]:

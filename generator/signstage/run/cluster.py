@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from signstage.errors import InputError, SignstageError
 from signstage.manifest import read_manifest
 from signstage.progress import say
-from signstage.run.crew import THREADS_A_GPU, Crew
+from signstage.run.crew import FRAMES_A_GPU, Crew
 from signstage.run.folder import SetFolder
 from signstage.run.frames import in_order
 from signstage.run.writer import FrameWriter, Outcome
@@ -33,7 +33,7 @@ def _crew(blender: Path | None, device: str) -> Crew:
     if key not in _crews or _crews[key].stopped:
         while _crews:
             _crews.popitem()[1].close()
-        cores = 1 if device == "cpu" else THREADS_A_GPU
+        cores = 1 if device == "cpu" else FRAMES_A_GPU
         try:
             _crews[key] = Crew(blender, device, workers=1, cores=cores).ready()
         except SignstageError as error:
@@ -53,7 +53,7 @@ def _render_batch(folder: SetFolder, numbers: list[int], blender: Path | None, d
             "put it and the inputs on shared storage"
         )
     crew = _crew(blender, device)
-    return list(in_order(FrameWriter(folder, crew), numbers, crew))
+    return list(in_order(FrameWriter(folder), numbers, crew))
 
 
 def _knock(address: str) -> None:

@@ -1,20 +1,25 @@
-"""The Blenders of a run: how many, on which devices, and their replacement when one fails."""
+"""The Blenders and compositors of a run: how many, on which devices, and their replacement when one fails."""
 
+import itertools
 import queue
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from signstage.errors import InputError, suggestion
+from signstage.errors import InputError, SignstageError, suggestion
 from signstage.run.batching import GPU_CALL_COST_RAYS, trace_batched
 from signstage.run.blender import PATIENCE_S, Blender, BlenderError, Traced
+from signstage.run.compositor import CompositorError, Compositors, Result, Work
 from signstage.run.cores import confine, release, usable_cores
 from signstage_blender.shot import GPU_KINDS, Job
 
 DEVICES = ("auto", "cpu", "gpu", *GPU_KINDS)
 TRIES = 3
 MEMORY_LIMIT_BYTES = 2_000_000_000  # a Blender that grows past this, and to twice its size, is replaced
-MOST_CPU_WORKERS = 16  # more would wait for the one Python that plans their frames
-THREADS_A_GPU = 3  # frames are planned and composited while the GPU traces another
+MOST_CPU_WORKERS = 16  # more would wait for the one Python that carries their windows
+FRAMES_A_GPU = 4  # in hand, so that others are planned and composited while the GPU traces one
+MOST_THREADS_ALONE = 2  # with more frames in hand, each gets a process
 # A hang is anything far slower than the slowest processor.
 LEAST_PATIENCE_S, SLOWEST_RAYS_PER_S = 120.0, 20_000
 
@@ -25,8 +30,12 @@ def known_device(name: str) -> str:
     return name.lower()
 
 
+class StoppedError(SignstageError):
+    """The run is ending, through no fault of this frame."""
+
+
 class Crew:
-    """`trace` may be called from many threads. Blender starts at once, and `ready` waits for it."""
+    """`make` and `trace` may be called from many threads. Blender starts at once; `ready` waits for it."""
 
     def __init__(
         self,
@@ -41,6 +50,8 @@ class Crew:
         self._cpu_workers = workers or min(self._cores, MOST_CPU_WORKERS)
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
         self._first_bytes: dict[Blender, int] = {}
+        self._compositors = Compositors()
+        self._frames_begun = itertools.count()
         self.stopped = False
         self._blenders = [self._start(0)]
         self.version = self.description = ""
@@ -52,10 +63,28 @@ class Crew:
         self._blenders += [self._start(index) for index in range(1, count)]
         for index in range(count):
             self._idle.put(index)
-        self.threads = max(count, min(count * THREADS_A_GPU, self._cores)) if gpus else count
+        self.threads = max(count, min(count * FRAMES_A_GPU, self._cores)) if gpus else count
         where = f"{self._device.upper()} ({', '.join(gpus[:count])})" if gpus else "the CPU"
         self.description = f"Blender {self.version} on {where}, {count} worker{'s' * (count > 1)}"
         return self
+
+    def make(self, work: Work[Result], number: int) -> Result:
+        # The first frame does not wait for a process to start.
+        if self.threads <= MOST_THREADS_ALONE or not next(self._frames_begun):
+            return work(number, self.trace)
+        return self._retried(partial(self._compositors.make, work, number, self.trace), CompositorError)
+
+    def _retried(self, attempt: Callable[[], Result], passing: type[Exception]) -> Result:
+        failures = 0
+        while True:
+            try:
+                return attempt()
+            except passing:
+                failures += 1
+                if self.stopped:
+                    raise StoppedError("stopped") from None
+                if failures == TRIES:
+                    raise
 
     def trace(self, job: Job) -> list[Traced]:
         if self._device == "cpu":
@@ -65,19 +94,14 @@ class Crew:
     def _trace(self, job: Job) -> list[Traced]:
         index = self._idle.get()
         try:
-            for _ in range(TRIES - 1):
-                try:
-                    return self._trace_on(index, job)
-                except BlenderError:
-                    if self.stopped:
-                        raise
-            return self._trace_on(index, job)
+            return self._retried(partial(self._trace_on, index, job), BlenderError)
         finally:
             self._idle.put(index)
 
     def stop(self) -> None:
-        """Make every `trace` return at once, with an error."""
+        """Make every `make` and `trace` return at once, with an error."""
         self.stopped = True
+        self._compositors.kill()
         for blender in self._blenders:
             blender.kill()
 
@@ -89,6 +113,7 @@ class Crew:
 
     def close(self) -> None:
         self.stop()
+        self._compositors.close()
         for blender in self._blenders:
             blender.close()
 

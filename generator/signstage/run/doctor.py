@@ -64,7 +64,7 @@ def _rendering(device: str, blender: Path | None) -> Iterator[Finding]:
                 yield Finding("GPU", "absent", UNSEEN_GPU)
             project = open_project(Recipe.model_validate({"conditions": {"clear": {}}}))
             start_s = time.monotonic()
-            frame = make_frame(project, plan_frame(project, 0), crew)
+            frame = make_frame(project, plan_frame(project, 0), crew.trace)
             yield Finding("a frame", "ok", f"{len(frame.labels)} signs in {time.monotonic() - start_s:.1f} s")
     except (SignstageError, OSError) as error:
         yield Finding("rendering", "broken", str(error))

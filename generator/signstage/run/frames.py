@@ -1,13 +1,13 @@
 """Finished frames in memory."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -19,9 +19,9 @@ from signstage.labels.view import Label
 from signstage.pictures import Array, encode, read_rgb
 from signstage.plan.frame import FramePlan, plan_frame
 from signstage.plan.project import Project
+from signstage.run.blender import Trace
+from signstage.run.compositor import Result, Work
 from signstage.run.crew import Crew
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class LabelledFrame:
     mask: Array | None = field(repr=False)  # carried over from a plate that has one
 
 
-def make_frame(project: Project, plan: FramePlan, crew: Crew) -> Frame:
-    rgb = render_frame(plan, project.recipe.render.mode, crew.trace)
+def make_frame(project: Project, plan: FramePlan, trace: Trace) -> Frame:
+    rgb = render_frame(plan, project.recipe.render.mode, trace)
     return Frame(rgb, (*plan.labels, *carried_labels(project, plan)), carried_mask(project, plan), plan)
 
 
@@ -55,12 +55,7 @@ def labelled_frames(
     project: Project, numbers: Iterable[int], blender: Path | None, device: str, workers: int | None
 ) -> Generator[LabelledFrame, None, None]:
     """Blender lives for as long as this generator runs."""
-
-    def make(number: int) -> LabelledFrame:
-        if not isinstance(number, int | np.integer) or number < 0:
-            raise InputError(f"{number!r} is not a frame's number; give whole numbers from 0")
-        return _labelled(project, make_frame(project, plan_frame(project, int(number)), crew))
-
+    make = partial(_labelled, project)
     own_threads = cv2.getNumThreads()
     try:
         with Crew(blender, device, workers) as crew, closing(in_order(make, numbers, crew.ready())) as frames:
@@ -69,7 +64,10 @@ def labelled_frames(
         cv2.setNumThreads(own_threads)  # the caller's program goes on
 
 
-def _labelled(project: Project, frame: Frame) -> LabelledFrame:
+def _labelled(project: Project, number: int, trace: Trace) -> LabelledFrame:
+    if not isinstance(number, int | np.integer) or number < 0:
+        raise InputError(f"{number!r} is not a frame's number; give whole numbers from 0")
+    frame = make_frame(project, plan_frame(project, int(number)), trace)
     rgb, plan = frame.rgb, frame.plan
     if project.recipe.output.format == "jpg":  # compression is the last stage of the camera
         rgb = read_rgb(Path(f"frame {plan.number}"), encode(rgb, ".jpg", plan.look.jpeg_quality))
@@ -85,20 +83,18 @@ def _labelled(project: Project, frame: Frame) -> LabelledFrame:
     )
 
 
-def in_order(
-    work: Callable[[int], Result], numbers: Iterable[int], crew: Crew
-) -> Generator[Result, None, None]:
+def in_order(work: Work[Result], numbers: Iterable[int], crew: Crew) -> Generator[Result, None, None]:
     """Run `work` on the crew's threads, a bounded number of frames ahead of the caller."""
     cv2.setNumThreads(1)  # frames are the unit of parallel work
     numbers = iter(numbers)
     with ThreadPoolExecutor(crew.threads) as pool:
         pending: deque[Future[Result]] = deque(
-            pool.submit(work, n) for n in islice(numbers, 4 * crew.threads)
+            pool.submit(crew.make, work, n) for n in islice(numbers, 4 * crew.threads)
         )
         try:
             while pending:
                 result = pending.popleft().result()
-                pending.extend(pool.submit(work, n) for n in islice(numbers, 1))
+                pending.extend(pool.submit(crew.make, work, n) for n in islice(numbers, 1))
                 yield result
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)

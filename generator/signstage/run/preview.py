@@ -36,7 +36,7 @@ def preview(
             blend.parent.mkdir(parents=True, exist_ok=True)
             crew.trace(scene_job(plan, str(blend.resolve())))
         if picture:
-            frame = make_frame(project, plan, crew)
+            frame = make_frame(project, plan, crew.trace)
             write_picture(
                 picture, draw_boxes(frame.rgb, [(label.name, label.box_xyxy) for label in frame.labels])
             )

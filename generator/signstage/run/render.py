@@ -56,7 +56,7 @@ def _render_here(folder: SetFolder, numbers: Iterator[int], crew: Crew) -> Gener
     with crew:
         say(crew.ready().description)
         folder.prepare(crew.version)
-        yield from in_order(FrameWriter(folder, crew), numbers, crew)
+        yield from in_order(FrameWriter(folder), numbers, crew)
 
 
 def _report(outcomes: Iterator[Outcome], count: int, folder: SetFolder) -> None:
