@@ -130,9 +130,9 @@ class Bench:
     def host(self):
         cv2.setNumThreads(1)
         content = np.fromfile(min(self.plates(1280).iterdir()), np.uint8)
-        jpeg_s = best_s(lambda: cv2.imencode(".jpg", cv2.imdecode(content, cv2.IMREAD_COLOR)))
         for camera in ("varied", "as_filmed"):
             host_s, planning_s = self.host_s(camera)
+            jpeg_s = best_s(lambda: cv2.imencode(".jpg", cv2.imdecode(content, cv2.IMREAD_COLOR)), 200)
             print(f"outside Blender, camera {camera}: {host_s * 1000:.0f} ms a frame", end=", ")
             print(f"{host_s / jpeg_s:.1f}x a JPEG decode and encode; planning is {planning_s / jpeg_s:.1f}x")
 
@@ -179,16 +179,19 @@ class Bench:
 
         bpy_s = command_s(sys.executable, "-c", "import bpy, os; os._exit(0)")
         print(f"import bpy {bpy_s:.2f} s; --help {command_s(*SIGNSTAGE, '--help') / bpy_s:.2f}x")
-        for frames, plates in ((2, 12), (2, 12), (1_000_000, 12), (1_000_000, 100_000)):
-            recipe = self.recipe(frames=frames, plates=[str(self.library(plates))], **PEERS_JOB)
-            start_s = time.time()
-            run = self.start(recipe)
-            while run.poll() is None and not len(self.finish_times_s(recipe)):
-                time.sleep(0.05)
-            run.terminate()
-            run.wait()
-            first_s = self.finish_times_s(recipe)[0] - start_s
-            print(f"first frame of {frames}, over {plates} plates: {first_s / bpy_s:.1f}x")
+        for frames, plates in ((2, 12), (1_000_000, 12), (1_000_000, 100_000)):
+            first_s = min(self.first_frame_s(frames, plates) for _ in range(5))
+            print(f"first frame of {frames}, over {plates} plates: {first_s:.2f} s, {first_s / bpy_s:.1f}x")
+
+    def first_frame_s(self, frames, plates):
+        recipe = self.recipe(frames=frames, plates=[str(self.library(plates))], **PEERS_JOB)
+        start_s = time.time()
+        run = self.start(recipe)
+        while run.poll() is None and not len(self.finish_times_s(recipe)):
+            time.sleep(0.05)
+        run.terminate()
+        run.wait()
+        return self.finish_times_s(recipe)[0] - start_s
 
     def conditions(self):
         plates = {"plates": [str(self.options.library)], "width": 1408} if self.options.library else {}
