@@ -2,6 +2,7 @@
 
 import errno
 import json
+import operator
 import os
 import random
 import shutil
@@ -9,7 +10,8 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from functools import partial
 from pathlib import Path
 
@@ -20,8 +22,9 @@ from signstage.errors import SignstageError
 from signstage.manifest import read_manifest
 from signstage.plan.project import open_project
 from signstage.recipe import read_recipe
-from signstage.run import crew as crew_module
 from signstage.run.blender import Blender, BlenderError
+from signstage.run.child import MEMORY_LIMIT_BYTES
+from signstage.run.compositor import Compositor, CompositorError, Compositors
 from signstage.run.folder import SetFolder
 from signstage.run.render import render_set
 
@@ -162,10 +165,28 @@ def test_a_worker_that_hangs_or_grows_is_replaced(few_frames, uninterrupted, mon
     monkeypatch.setattr(
         Blender,
         "memory_bytes",
-        lambda _: 2 * crew_module.MEMORY_LIMIT_BYTES if fault == "grows" and len(pids) == 2 else 1,
+        lambda _: 2 * MEMORY_LIMIT_BYTES if fault == "grows" and len(pids) == 2 else 1,
     )
     assert contents(render_set(few_frames, device="cpu", workers=1)).items() <= uninterrupted.items()
     assert len(set(pids)) == 2
+
+
+@pytest.mark.parametrize("fault", ["hangs", "grows"])
+def test_a_compositor_that_hangs_or_grows_is_replaced(monkeypatch, fault):
+    with closing(Compositors()) as pool:
+        make = partial(pool.make, operator.is_not, 0, None)
+        assert make()
+        (first,) = compositors(psutil.Process())
+        if fault == "hangs":
+            first.suspend()
+            with monkeypatch.context() as hurried, pytest.raises(CompositorError, match="hanging"):
+                hurried.setattr("signstage.run.compositor.PATIENCE_S", 0.2)
+                make()
+        else:
+            monkeypatch.setattr(Compositor, "memory_bytes", lambda _: 2 * MEMORY_LIMIT_BYTES)
+            assert make()
+        assert not first.is_running()
+        assert make()
 
 
 def test_a_frame_that_keeps_failing_is_logged_and_the_rest_are_made(few_frames, tmp_path, monkeypatch):

@@ -9,22 +9,20 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
 import numpy as np
 import OpenEXR
-import psutil
 
 from signstage.errors import InputError, SignstageError
 from signstage.files import cache_folder
 from signstage.pictures import Array
+from signstage.run.child import Child, UnansweredError
 from signstage.run.system import remedy
 from signstage_blender import shot
 from signstage_blender.shot import Job
@@ -99,7 +97,7 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-class Blender:
+class Blender(Child):
     """It starts at once, in the background; `greet` waits for it."""
 
     def __init__(self, executable: Path | None = None, device: str = "cpu", gpu: int = 0, threads: int = 1):
@@ -107,28 +105,15 @@ class Blender:
         self._scratch = tempfile.TemporaryDirectory(prefix="signstage-", ignore_cleanup_errors=True)
         self._log_path = Path(self._scratch.name, "log")
         with self._log_path.open("wb") as log:
-            # In a session of its own, so that Ctrl-C reaches only the generator, which then stops it.
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                start_new_session=True,
-                env=blender_environment(self._scratch.name),
-            )
-        self._requests = cast(IO[bytes], self._process.stdin)
-        self._replies = cast(IO[bytes], self._process.stdout)
+            super().__init__(command, log, blender_environment(self._scratch.name))
         self._settings = device, gpu, threads
         self._textures = itertools.count()
-        self._family: list[psutil.Process] = []
         self._greeting: tuple[str, str, list[str]] | None = None
 
     def greet(self) -> tuple[str, str, list[str]]:
         """Blender's version, the kind of device that it runs on, and the GPUs of that kind."""
         if self._greeting is None:
             self._greeting = self._ask(self._settings, PATIENCE_S)
-            with suppress(psutil.Error):
-                self._family = self._processes()
         return self._greeting
 
     def trace(self, job: Job, patience_s: float = PATIENCE_S) -> list[Traced]:
@@ -147,55 +132,19 @@ class Blender:
             path.unlink()
         return [_read_exr(path) for path in windows]
 
-    @property
-    def pid(self) -> int:
-        return self._process.pid
-
-    def memory_bytes(self) -> int:
-        total = 0
-        for process in self._family:
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total
-
-    def kill(self) -> None:
-        """Safe to call from any thread."""
-        with suppress(psutil.Error):
-            for process in self._processes() if self._process.poll() is None else []:
-                process.kill()
-        self._process.kill()
-
     def close(self) -> None:
-        self.kill()
-        self._process.wait()
-        for pipe in (self._requests, self._replies):
-            with suppress(OSError):
-                pipe.close()
+        super().close()
         self._scratch.cleanup()
-
-    def _processes(self) -> list[psutil.Process]:
-        """What was started may be a launcher script, with Blender as its child."""
-        started = psutil.Process(self.pid)
-        return [*started.children(recursive=True), started]
 
     def _ask(self, request: Any, patience_s: float) -> Any:
         message = io.BytesIO()
         _Pickler(message, protocol=4).dump(request)
-        deadline_s = time.monotonic() + patience_s
-        watchdog = threading.Timer(patience_s, self.kill)
-        watchdog.daemon = True
-        watchdog.start()
         try:
-            self._requests.write(message.getbuffer())
-            self._requests.flush()
-            if self._greeting is None:
-                next(line for line in self._replies if line.rstrip().endswith(shot.GREETING))
-            status, value = pickle.load(self._replies)
-        except (OSError, EOFError, StopIteration, pickle.UnpicklingError):
-            hung = time.monotonic() >= deadline_s
-            status, value = "failed", f"no answer in {patience_s:.0f} s" if hung else self._last_words()
-        finally:
-            watchdog.cancel()
+            status, value = self._exchange(
+                message.getvalue(), patience_s, None if self._greeting else shot.GREETING
+            )
+        except UnansweredError as error:
+            status, value = "failed", f"no answer in {patience_s:.0f} s" if error.hung else self._last_words()
         if status == "ok":
             return value
         self.close()

@@ -5,42 +5,35 @@ Most of that work holds the interpreter's lock, so threads alone stop gaining at
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
-from typing import IO, Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import cv2
 
 from signstage.errors import SignstageError
 from signstage.run.blender import Trace, Traced
+from signstage.run.child import Child, UnansweredError
 from signstage_blender.shot import Job
 
 Result = TypeVar("Result")
 Work: TypeAlias = Callable[[int, Trace], Result]
 """Makes the frame of a number. It and its result must pickle."""
 
+PATIENCE_S = 600.0  # for the work before or after one trace
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 class CompositorError(SignstageError):
-    """The process ended, and another may do better."""
+    """The process ended or hung, and another may do better."""
 
 
-class Compositor:
+class Compositor(Child):
     def __init__(self) -> None:
         # Not `multiprocessing`: it would run the user's script again, and its workers outlive a kill.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # so that Ctrl-C reaches only the parent, which then stops it
-        )
-        self._requests = cast(IO[bytes], self._process.stdin)
-        self._replies = cast(IO[bytes], self._process.stdout)
+        super().__init__([sys.executable, "-P", "-c", _BOOT, *sys.path])
         self._work: Work[Any] | None = None
 
     def make(self, work: Work[Result], number: int, trace: Trace) -> Result:
@@ -57,24 +50,13 @@ class Compositor:
             raise value
         return cast(Result, value)
 
-    def kill(self) -> None:
-        """Safe to call from any thread."""
-        self._process.kill()
-
-    def close(self) -> None:
-        self.kill()
-        self._process.wait()
-        for pipe in (self._requests, self._replies):
-            with suppress(OSError):
-                pipe.close()
-
     def _ask(self, request: Any) -> Any:
         try:
-            _send(self._requests, request)
-            return pickle.load(self._replies)
-        except (OSError, EOFError, pickle.UnpicklingError):
+            return self._exchange(pickle.dumps(request, pickle.HIGHEST_PROTOCOL), PATIENCE_S)
+        except UnansweredError as error:
+            fault = "hanging" if error.hung else "ending"
             raise CompositorError(
-                "a compositing process keeps ending, perhaps for lack of memory; use fewer --workers"
+                f"a compositing process keeps {fault}, perhaps for lack of memory; use fewer --workers"
             ) from None
 
 
@@ -95,12 +77,18 @@ class Compositors:
         try:
             result = compositor.make(work, number, trace)
         except BaseException:
-            compositor.close()
-            with self._lock:
-                self._all.discard(compositor)
+            self._retire(compositor)
             raise
-        self._idle.append(compositor)
+        if compositor.has_grown():
+            self._retire(compositor)
+        else:
+            self._idle.append(compositor)
         return result
+
+    def _retire(self, compositor: Compositor) -> None:
+        compositor.close()
+        with self._lock:
+            self._all.discard(compositor)
 
     def kill(self) -> None:
         with self._lock:
@@ -114,11 +102,6 @@ class Compositors:
             compositor.close()
 
 
-def _send(pipe: IO[bytes], message: Any) -> None:
-    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-    pipe.flush()
-
-
 def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not reach the pipe
@@ -127,7 +110,8 @@ def serve() -> None:
     def exchange(*message: Any) -> Any:
         try:
             if message:
-                _send(replies, message)
+                replies.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+                replies.flush()
             return pickle.load(sys.stdin.buffer)
         except (OSError, EOFError, pickle.UnpicklingError):
             os._exit(0)  # the parent has gone, which is no frame's failure

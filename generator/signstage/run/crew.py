@@ -16,7 +16,6 @@ from signstage_blender.shot import GPU_KINDS, Job
 
 DEVICES = ("auto", "cpu", "gpu", *GPU_KINDS)
 TRIES = 3
-MEMORY_LIMIT_BYTES = 2_000_000_000  # a Blender that grows past this, and to twice its size, is replaced
 MOST_CPU_WORKERS = 16  # more would wait for the one Python that carries their windows
 FRAMES_A_GPU = 4  # in hand, so that others are planned and composited while the GPU traces one
 MOST_THREADS_ALONE = 2  # with more frames in hand, each gets a process
@@ -49,7 +48,7 @@ class Crew:
         # Small windows do not divide well among threads, so each core gets a Blender of its own.
         self._cpu_workers = workers or min(self._cores, MOST_CPU_WORKERS)
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
-        self._first_bytes: dict[Blender, int] = {}
+        self._released: set[Blender] = set()
         self._compositors = Compositors()
         self._frames_begun = itertools.count()
         self.stopped = False
@@ -129,20 +128,20 @@ class Crew:
         # A GPU may compile more kernels whenever a frame first uses some feature.
         least_s = LEAST_PATIENCE_S if self._device == "cpu" else PATIENCE_S
         try:
-            if blender not in self._first_bytes:
+            if blender not in self._released:
                 blender.greet()
                 release(blender.pid)
+                self._released.add(blender)
             traced = blender.trace(job, least_s + rays / SLOWEST_RAYS_PER_S)
         except BlenderError:
             self._replace(index)
             raise
-        memory_bytes = blender.memory_bytes()
-        if memory_bytes > max(MEMORY_LIMIT_BYTES, 2 * self._first_bytes.setdefault(blender, memory_bytes)):
+        if blender.has_grown():
             self._replace(index)
         return traced
 
     def _replace(self, index: int) -> None:
-        self._first_bytes.pop(self._blenders[index], None)
+        self._released.discard(self._blenders[index])
         self._blenders[index].close()
         if not self.stopped:
             self._blenders[index] = self._start(index)
