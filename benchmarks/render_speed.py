@@ -76,6 +76,8 @@ class Bench:
                 image = f"images/{number}.jpg"
                 (index.folder / image).hardlink_to(path)
                 index.record_plate(PlateRef(str(number), index.folder, image, (of_image, "", "", "")))
+                source = {"options": {}, "about": "", "plates": {str(number): [""] * 3}, "stamps": [of_image]}
+                index.record_source(digest(image), source)
         return index.folder
 
     def recipe(self, width=1280, **keys):
@@ -180,8 +182,9 @@ class Bench:
         bpy_s = command_s(sys.executable, "-c", "import bpy, os; os._exit(0)")
         print(f"import bpy {bpy_s:.2f} s; --help {command_s(*SIGNSTAGE, '--help') / bpy_s:.2f}x")
         for frames, plates in ((2, 12), (1_000_000, 12), (1_000_000, 100_000)):
-            first_s = min(self.first_frame_s(frames, plates) for _ in range(5))
-            print(f"first frame of {frames}, over {plates} plates: {first_s:.2f} s, {first_s / bpy_s:.1f}x")
+            cold_s, *later_s = (self.first_frame_s(frames, plates) for _ in range(6))
+            best = f"{min(later_s):.2f} s, {min(later_s) / bpy_s:.1f}x"
+            print(f"first frame of {frames}, over {plates} plates: {best}; first run {cold_s / bpy_s:.1f}x")
 
     def first_frame_s(self, frames, plates):
         recipe = self.recipe(frames=frames, plates=[str(self.library(plates))], **PEERS_JOB)

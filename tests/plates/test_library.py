@@ -10,9 +10,11 @@ from PIL import Image
 
 from plates.filming import BUILT_IN, add, drive, scene, write_video
 from signstage.errors import InputError
+from signstage.files import cache_folder
 from signstage.pictures import write_picture
-from signstage.plates import adding
+from signstage.plates import adding, listing
 from signstage.plates.calibration import from_field_of_view
+from signstage.plates.index import read_index
 from signstage.plates.library import load_meta, load_plate
 from signstage.plates.plate import Region
 from signstage.plates.sources import open_plates
@@ -133,6 +135,21 @@ def test_an_index_cannot_point_outside_its_library(stills, library):
     index.write_text(index.read_text().replace("frame_1", "../../frame_1"))
     with pytest.raises(InputError, match=r"index\.jsonl:\d+: the index is damaged"):
         open_plates([library])
+
+
+def test_a_large_index_is_read_once_until_it_changes(stills, library, monkeypatch):
+    add(stills / "frame_0.jpg", library)
+    read = open_plates([library])
+    monkeypatch.setattr(listing, "SMALL_INDEX_BYTES", 0)
+    add(stills / "frame_0.jpg", library)
+    with monkeypatch.context() as unread:
+        unread.delattr(listing, "read_index")
+        assert open_plates([library]) == read
+    read_index(library).record_plate(read[0]._replace(name="other", image_file="images/other.jpg"))
+    assert len(grown := open_plates([library])) == 2
+    for copy in cache_folder("listings").iterdir():
+        copy.write_bytes(copy.read_bytes()[:50])
+    assert open_plates([library]) == grown
 
 
 def test_a_handmade_library_loads_without_torch():

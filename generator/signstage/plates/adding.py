@@ -26,6 +26,7 @@ from signstage.plates.footage import Footage, in_library
 from signstage.plates.index import INDEX_FILE, Index, Record, is_plate_name, timeline_path
 from signstage.plates.intake import Options, Seen, SetAside, admit, with_sidecars
 from signstage.plates.library import PlateRef, sidecar_path
+from signstage.plates.listing import listed_plates
 from signstage.plates.sidecars import SIDECAR_SUFFIXES
 from signstage.plates.video import Timeline, is_video, varied_frames
 from signstage.progress import say, track
@@ -81,7 +82,9 @@ def add_footage(
                 run.outcome.unreadable.append(str(error))
         run.forget_deleted(footage)
         run.outcome.library_size = len(index.plates)
-        return run.outcome
+    if not cached:
+        listed_plates(index.folder)  # so that the first render need not wait for it
+    return run.outcome
 
 
 class _Run:

@@ -1,8 +1,8 @@
 """A plate's files on disk, and how they become a `Plate`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,8 +19,7 @@ from signstage.reading import read_bytes
 _HASHES: Memo[str] = Memo()
 
 
-@dataclass(frozen=True, slots=True)
-class PlateRef:
+class PlateRef(NamedTuple):
     """What planning needs to know of a plate, and the digests that pin its files."""
 
     name: str
@@ -94,6 +93,15 @@ def shrunk(plate: Plate, scale: float, filtering: int = cv2.INTER_AREA) -> Plate
     )
     rgb = cv2.resize(plate.rgb, size, interpolation=filtering) if scale < 1 else plate.rgb
     return Plate(plate.name, rgb, plate.meta.scaled(size[0] / width, size[1] / height), regions, depth_m)
+
+
+def mirrored(plate: Plate) -> Plate:
+    regions, depth_m = (
+        None if layer is None else cv2.flip(layer, 1) for layer in (plate.regions, plate.depth_m)
+    )
+    return Plate(
+        plate.name, cv2.flip(plate.rgb, 1), plate.meta.mirrored(plate.rgb.shape[1]), regions, depth_m
+    )
 
 
 def fit(layer: Array, size_px: tuple[int, ...]) -> Array:

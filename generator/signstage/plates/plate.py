@@ -1,8 +1,9 @@
 """One plate in memory, and the sidecar files that describe it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -10,6 +11,8 @@ from pydantic import Field, PositiveFloat
 from signstage.documents import Settings
 from signstage.likeness import HASH_PATTERN
 from signstage.pictures import Array, BoxXyxy
+
+_SIDEWAYS_COEFFICIENTS = 3, 8, 9, 13  # OpenCV's p2, s1, s2 and tau y
 
 
 class Region(IntEnum):
@@ -30,6 +33,17 @@ class Lens(Settings):
     coefficients: tuple[float, ...] = ()
     centre_px: tuple[float, float] | None = None  # OpenCV's cx, cy; default: the middle
     aspect: PositiveFloat = 1.0  # fy / fx
+
+    def scaled(self, across: float, down: float) -> "Lens":
+        centre = self.centre_px  # OpenCV counts from the middle of the first pixel
+        centre = centre and ((centre[0] + 0.5) * across - 0.5, (centre[1] + 0.5) * down - 0.5)
+        return self.model_copy(update={"centre_px": centre, "aspect": self.aspect * down / across})
+
+    def mirrored(self, width_px: int) -> "Lens":
+        odd = _SIDEWAYS_COEFFICIENTS if self.model == "opencv" else ()
+        coefficients = tuple(-value if n in odd else value for n, value in enumerate(self.coefficients))
+        centre = self.centre_px and (width_px - 1 - self.centre_px[0], self.centre_px[1])
+        return self.model_copy(update={"centre_px": centre, "coefficients": coefficients})
 
 
 class FilmedLabel(Settings):
@@ -69,18 +83,27 @@ class PlateMeta(Settings):
         def box(xyxy: BoxXyxy) -> BoxXyxy:
             return xyxy[0] * across, xyxy[1] * down, xyxy[2] * across, xyxy[3] * down
 
-        changes: dict[str, Any] = {
+        changes = {
             "horizon_row": self.horizon_row and self.horizon_row * down,
             "focal_px": self.focal_px and self.focal_px * across,
+        }
+        return self._with_boxes(box, self.lens and self.lens.scaled(across, down)).model_copy(update=changes)
+
+    def mirrored(self, width_px: int) -> "PlateMeta":
+        """The meta of the same plate, with left and right exchanged."""
+
+        def box(xyxy: BoxXyxy) -> BoxXyxy:
+            return width_px - xyxy[2], xyxy[1], width_px - xyxy[0], xyxy[3]
+
+        return self._with_boxes(box, self.lens and self.lens.mirrored(width_px))
+
+    def _with_boxes(self, box: Callable[[BoxXyxy], BoxXyxy], lens: Lens | None) -> "PlateMeta":
+        changes = {
             "filmed_signs": tuple(map(box, self.filmed_signs)),
             "doubtful_signs": tuple(map(box, self.doubtful_signs)),
             "labels": tuple(FilmedLabel(name=old.name, box_xyxy=box(old.box_xyxy)) for old in self.labels),
+            "lens": lens,
         }
-        if self.lens:
-            centre = self.lens.centre_px  # OpenCV counts from the middle of the first pixel
-            centre = centre and ((centre[0] + 0.5) * across - 0.5, (centre[1] + 0.5) * down - 0.5)
-            aspect = self.lens.aspect * down / across
-            changes["lens"] = self.lens.model_copy(update={"centre_px": centre, "aspect": aspect})
         return self.model_copy(update=changes)
 
 

@@ -1,7 +1,6 @@
 """Whatever a recipe names under `plates`, as a list of plates."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from signstage.errors import InputError
@@ -9,9 +8,10 @@ from signstage.files import cache_folder, digest
 from signstage.pictures import picture_size, read_rgb
 from signstage.plates.footage import Footage, find_footage, is_library
 from signstage.plates.heads import HEADS_FILE
-from signstage.plates.index import has_index, read_index
+from signstage.plates.index import has_index
 from signstage.plates.keep_away import away_from
 from signstage.plates.library import PlateRef, describe
+from signstage.plates.listing import listed_plates
 from signstage.plates.plate import PlateMeta, looks_like_night
 from signstage.plates.sidecars import SIDECAR_SUFFIXES, decode_meta
 from signstage.plates.video import is_video
@@ -44,10 +44,10 @@ def open_plates(
 
 def _open(source: Path, analyse: bool) -> list[PlateRef]:
     if has_index(source):
-        plates = read_index(source).plates
+        plates = listed_plates(source)
         if not plates:
             raise InputError(f"{source}: this library has no plates yet; fill it with: signstage plates add")
-        return [plates[name] for name in sorted(plates)]
+        return plates
     footage = find_footage(source)
     if is_library(source):
         return [_handmade(source, item) for item in footage]
@@ -83,7 +83,7 @@ def _handmade(library: Path, item: Footage) -> PlateRef:
         *(digest(files[k]) if k in files else "" for k in SIDECAR_SUFFIXES),
     ]
     ref = describe(item.name, library, item.path.relative_to(library).as_posix(), digests, meta)
-    return replace(ref, drive=meta.drive or item.drive)
+    return ref._replace(drive=meta.drive or item.drive)
 
 
 def _bare(item: Footage) -> PlateRef:
@@ -93,7 +93,7 @@ def _bare(item: Footage) -> PlateRef:
     night = looks_like_night(read_rgb(item.path, content))
     meta = PlateMeta(drive=item.drive, labels=item.labels or (), night=night)
     digests = digest(content), "", "", digest(meta.model_dump_json())
-    return replace(describe(item.name, item.path.parent, item.path.name, digests, meta), bare_meta=meta)
+    return describe(item.name, item.path.parent, item.path.name, digests, meta)._replace(bare_meta=meta)
 
 
 def _picture_digest(path: Path) -> str:
