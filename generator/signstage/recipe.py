@@ -116,6 +116,11 @@ class CameraSettings(Settings):
     readout_ms: Range[Annotated[float, Field(ge=0, le=50)]] = Field(
         (0, 0), description="The rolling shutter's."
     )
+    bayer_share: Share = Field(0, description="The share of frames that show a colour mosaic's fringes.")
+    mirrored_share: Share = Field(
+        0,
+        description="The share of frames whose plate is mirrored, if it carries no labels. Signs never are.",
+    )
     jpeg_quality: Range[Annotated[int, Field(ge=5, le=100)]] = Field((95, 95), description="Of JPEG output.")
     video_share: Share = Field(0, description="The share of frames that pass through a video codec (VP8).")
     video_quality: Range[Annotated[int, Field(ge=1, le=100)]] = Field(
@@ -126,11 +131,12 @@ class CameraSettings(Settings):
 CAMERAS: dict[str, dict[str, Any]] = {
     "as_filmed": {},
     "varied": {
-        "exposure_ev": (-1.0, 0.8),
+        "exposure_ev": (-1.3, 0.7),
         "white_balance_mired": (-30, 30),
         "saturation": (0.8, 1.35),
         "contrast": (0.85, 1.3),
         "linearity": (0, 0.85),
+        "black_level": (0, 0.08),
         "gain": (0.3, 5),
         "blur_px": (0, 0.8),
         "sharpening": (0, 1.2),
@@ -140,8 +146,11 @@ CAMERAS: dict[str, dict[str, Any]] = {
         "chromatic_aberration_px": (0, 1.2),
         "aperture_mm": (0, 2),
         "speed_km_h": (0, 90),
+        "shake_deg_s": (0, 40),
         "exposure_ms": (0.5, 6),
         "readout_ms": (0, 25),
+        "bayer_share": 0.25,
+        "mirrored_share": 0.5,
         "jpeg_quality": (70, 96),
         "video_share": 0.25,
     },

@@ -73,6 +73,20 @@ def test_a_lens_maps_there_and_back(model, k1, k2, aspect):
     assert lens.to_plate(lens.to_pinhole(POINTS)) == pytest.approx(POINTS, abs=0.01)
 
 
+@given(st.sampled_from([("opencv", 14), ("fisheye", 4)]), st.integers(0, 1000))
+def test_a_mirrored_lens_sees_the_mirrored_world(kind, seed):
+    model, count = kind
+    coefficients = tuple(np.random.default_rng(seed).uniform(-0.05, 0.05, count))
+    lens = Lens(model=model, coefficients=coefficients, centre_px=(330, 175))
+    other = lens.mirrored(640)
+    seen, mirrored = (PlateLens(500, np.add(each.centre_px, 0.5), each) for each in (lens, other))
+
+    def flipped(points):
+        return points * (-1, 1) + (640, 0)
+
+    assert mirrored.to_plate(flipped(POINTS)) == pytest.approx(flipped(seen.to_plate(POINTS)))
+
+
 def test_a_fisheye_puts_angles_at_equal_distances():
     lens = PlateLens(500, (0, 0), Lens(model="fisheye"))
     assert lens.to_plate(np.array([[500 * math.tan(1), 0]]))[0, 0] == pytest.approx(500)
@@ -170,6 +184,14 @@ def test_a_black_level_lifts_black_and_leaves_white():
     light = np.tile(np.linspace(0, 1, 640, dtype=np.float32)[:, None], (360, 1, 3))
     rgb = photograph(light, Look(black=(0.2, 0.12, 0.04)), Warp(CAMERA))
     assert rgb[0, [0, -1]].tolist() == [[51, 31, 10], [255, 255, 255]]
+
+
+def test_a_colour_mosaic_keeps_flat_colours_and_fringes_grey_edges():
+    light = np.full((360, 640, 3), (0.6, 0.3, 0.1), np.float32)
+    light[:, 300:], light[:, 401:] = 0, 1
+    plain, rgb = (photograph(light.copy(), Look(bayer=bayer), Warp(CAMERA)) for bayer in (False, True))
+    assert set(np.nonzero(rgb != plain)[1]) == {299, 300, 400, 401}
+    assert np.ptp(rgb[:, 400:402], axis=2).min() > 60
 
 
 def test_vignetting_grows_with_the_square_of_the_radius():

@@ -12,7 +12,6 @@ import sys
 import time
 from contextlib import closing, suppress
 from functools import partial
-from functools import partial
 from pathlib import Path
 
 import psutil

@@ -186,6 +186,31 @@ def test_a_plates_labels_carry_over_by_name_and_are_never_covered(project, tmp_p
     assert project(plates=[library], signs={"per_frame": 0}).names == ("Stop", "tractor")
 
 
+def test_a_plate_is_mirrored_with_its_mask_depth_and_filmed_signs(project, tmp_path):
+    library = library_with(tmp_path, filmed_signs=[[700, 200, 730, 230]])
+    filmed, mirrored = (
+        plan_frame(project(plates=[library], camera={"mirrored_share": share}), 0) for share in (0, 1)
+    )
+    assert (filmed.plate_is_mirrored, mirrored.plate_is_mirrored) == (False, True)
+    before, after = filmed.view.site.plate, mirrored.view.site.plate
+    for layer in ("rgb", "regions", "depth_m"):
+        assert np.array_equal(getattr(after, layer), getattr(before, layer)[:, ::-1])
+    assert np.array_equal(
+        after.rgb[mirrored.repairs[0].slices], before.rgb[filmed.repairs[0].slices][:, ::-1]
+    )
+    assert after.meta.perceptual_hash == before.meta.perceptual_hash  # by which an exam finds a leak
+
+
+@pytest.mark.parametrize(
+    ("labels", "count"), [([{"name": "222", "box_xyxy": [600, 150, 700, 250]}], 3), ([], 0)]
+)
+def test_a_users_labelled_or_weathered_frame_is_never_mirrored(project, tmp_path, labels, count):
+    keys = {"plates": [library_with(tmp_path, labels=labels)], "signs": {"per_frame": count}}
+    plan, filmed = (plan_frame(project(**keys, camera={"mirrored_share": share}), 0) for share in (1, 0))
+    assert not plan.plate_is_mirrored
+    assert np.array_equal(plan.view.site.plate.rgb, filmed.view.site.plate.rgb)
+
+
 def test_filmed_signs_are_repaired_with_decoys(project, tmp_path):
     plan = plan_frame(project(plates=[library_with(tmp_path, filmed_signs=[[700, 200, 730, 230]])]), 0)
     assert plan.repairs[0].within(Rect(700, 200, 730, 230)).area == 900

@@ -60,6 +60,7 @@ class Look:
     chromatic_aberration_px: float = 0.0
     exposure_travel_m: float = 0.0
     shake_px: tuple[float, float] = (0.0, 0.0)
+    bayer: bool = False
     video_quality: int | None = None
     jpeg_quality: int = 95
 
@@ -76,6 +77,8 @@ def photograph(linear: Array, look: Look, warp: Warp) -> Array:
         rgb = resampled(rgb, warp.source_of, Rect(0, 0, rgb.shape[1], rgb.shape[0]))
     if look.chromatic_aberration_px:
         rgb = _fringed(rgb, look.chromatic_aberration_px)
+    if look.bayer:
+        rgb = _demosaiced(rgb)
     if look.sharpening:
         cv2.addWeighted(
             rgb, 1 + look.sharpening, cv2.GaussianBlur(rgb, (5, 5), 0), -look.sharpening, 0, dst=rgb
@@ -172,6 +175,13 @@ def _magnified(plane: Array, zoom: float) -> Array:
             moved[top:end] = cv2.getRectSubPix(plane, (width, end - top), ((width - 1) / 2, source_row))
         plane = cv2.transpose(moved)
     return plane
+
+
+def _demosaiced(rgb: Array) -> Array:
+    """Each pixel records one colour, and takes the other two from its neighbours."""
+    mosaic = cv2.extractChannel(rgb, 1)
+    mosaic[::2, ::2], mosaic[1::2, 1::2] = rgb[::2, ::2, 0], rgb[1::2, 1::2, 2]
+    return cv2.cvtColor(mosaic, cv2.COLOR_BayerRGGB2RGB, dst=rgb)
 
 
 def _as_video(rgb: Array, quality: int) -> Array:

@@ -60,4 +60,5 @@ def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng
     turn_rad = math.radians(sometimes(rng, *settings.shake_deg_s)) * exposure_s
     streak_px, bearing = min(turn_rad * site.camera.focal_px, MAX_SMEAR_PX), rng.uniform(0, math.pi)
     shake_px = streak_px * math.cos(bearing), streak_px * math.sin(bearing)
-    return replace(look, black=as_rgb(black), shake_px=shake_px), warp
+    bayer = rng.random() < settings.bayer_share
+    return replace(look, black=as_rgb(black), shake_px=shake_px, bayer=bayer), warp

@@ -24,7 +24,7 @@ from signstage.plan.scenery import Placed, Scenery
 from signstage.plan.site import Site, survey
 from signstage.plan.town_lights import TownLight, town_lights
 from signstage.plan.weather import Weather, plan_weather
-from signstage.plates.library import PlateRef, load_plate
+from signstage.plates.library import PlateRef, load_plate, mirrored
 from signstage_blender.shot import Body, Shot
 
 ATTEMPTS_ALONE, ATTEMPTS_STACKED, ATTEMPTS_DISTRACTOR = 180, 40, 20
@@ -41,6 +41,7 @@ class FramePlan:
     number: int
     condition: str
     plate_ref: PlateRef
+    plate_is_mirrored: bool
     view: View
     weather: Weather
     shot: Shot
@@ -60,7 +61,11 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         return stage_rng(recipe.seed, number, stage)
 
     condition, scheduled = schedule.condition_and_plate(project, number)
-    ref, site = _choose_site(project, condition, scheduled, rng("site"))
+    # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
+    staged = recipe.signs.per_frame[1] > 0
+    mirror = staged and rng("mirror").random() < recipe.camera.mirrored_share
+    ref, site = _choose_site(project, condition, scheduled, mirror, rng("site"))
+    mirror = mirror and not ref.label_names
     kerb_side = 1 if recipe.signs.traffic == "right" else -1
     roadside = find_roadside(site, kerb_side, rng("road"))
     weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
@@ -70,7 +75,11 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     weather = within_exposure(weather, look, must_be_read)
     finish_rng = rng("finish")
     has_bodies = recipe.signs.per_frame[1] or recipe.distractors[1]
-    finish = _plan_finish(ref, site, weather, must_be_read, finish_rng) if has_bodies else Finish()
+    finish = (
+        _plan_finish((ref.file_digests[0], mirror), site, weather, must_be_read, finish_rng)
+        if has_bodies
+        else Finish()
+    )
     legibility = Legibility(weather, look, finish, must_be_read)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
@@ -102,8 +111,6 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         recipe.render.samples,
         sampling_seed,
     )
-    # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
-    staged = recipe.signs.per_frame[1] > 0
     repairs = plan_repairs(site, rng("repairs")) if staged else ()
     relit, dusk = weather.dark and not site.plate.meta.night, recipe.conditions[condition].light == "dusk"
     lights = town_lights(site, kerb_side, dusk, rng("town")) if staged and relit else ()
@@ -111,6 +118,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         number,
         condition,
         ref,
+        mirror,
         scenery.view,
         weather,
         shot,
@@ -124,7 +132,9 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     )
 
 
-def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> tuple[PlateRef, Site]:
+def _choose_site(
+    project: Project, name: str, scheduled: PlateRef, mirror: bool, rng: Rng
+) -> tuple[PlateRef, Site]:
     """Filmed sunshine cannot be taken out, so a scene in rain or fog looks at a few plates for a grey sky."""
     recipe, condition = project.recipe, project.recipe.conditions[name]
     aperture_m, focus_m = (
@@ -135,7 +145,9 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
     others = OTHER_SKIES if sunless and recipe.signs.per_frame[1] and not scheduled.night else 0
     seen = []
     for ref in (scheduled, *(pick(rng, project.plates_for[name]) for _ in range(others))):
-        site = survey(load_plate(ref, recipe.output.long_side_px), aperture_m, focus_m)
+        plate = load_plate(ref, recipe.output.long_side_px)
+        # A filmed "keep left" would keep its label, and point right.
+        site = survey(mirrored(plate) if mirror and not ref.label_names else plate, aperture_m, focus_m)
         sunny_chance = read_ambience(site).sunny_chance if others else 0
         if sunny_chance < 0.5:
             return ref, site
@@ -143,9 +155,11 @@ def _choose_site(project: Project, name: str, scheduled: PlateRef, rng: Rng) -> 
     return min(seen, key=lambda entry: entry[0])[1:]
 
 
-def _plan_finish(ref: PlateRef, site: Site, weather: Weather, must_be_read: bool, rng: Rng) -> Finish:
+def _plan_finish(
+    picture: tuple[str, bool], site: Site, weather: Weather, must_be_read: bool, rng: Rng
+) -> Finish:
     """The plate's edges include what moved or lay out of focus, so a sign is often sharper than they are."""
-    measured = _FINISHES.of((ref.file_digests[0], site.frame), lambda: measure_finish(site.plate.rgb))
+    measured = _FINISHES.of((picture, site.frame), lambda: measure_finish(site.plate.rgb))
     blur = log_uniform(rng, *(BLUR_WHEN_READ if must_be_read else BLUR_WHEN_SEEN))
     black = log_uniform(rng, *BLACK_OF_PLATES)
     return replace(

@@ -19,7 +19,7 @@ READABLE_BLURS, VISIBLE_BLURS = 17, 6  # a sign's width, in deviations of the bl
 PIXEL_BLUR_PX = 0.5
 GLOWING_PATH_M = 60.0
 LEAST_SIGNAL_TO_NOISE = 4
-DARKEST_WHITE_LEVEL = 0.18  # of the output's 1; below it, print is lost in noise
+DARKEST_WHITE_LEVEL = 0.15  # of the output's 1; below it, print is lost in noise
 # As exposed. Glare takes a sign's print long before it takes its outline.
 BRIGHTEST_READ, BRIGHTEST_SEEN = 3.5, 6.0
 BRIGHTEST_READ_HEADLAMP = 0.14
@@ -105,7 +105,8 @@ class Legibility:
     def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
         """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
         look, shake_px = self.look, math.hypot(*self.look.shake_px) / math.sqrt(24)  # over both directions
-        blur_px = math.hypot(self.finish.blur_px, look.blur_px, 0.7 * look.windscreen_blur_px, shake_px)
+        in_camera_px = look.blur_px, 0.7 * look.windscreen_blur_px, shake_px, PIXEL_BLUR_PX * look.bayer
+        blur_px = math.hypot(self.finish.blur_px, *in_camera_px)
         # White that burns out eats into the print beside it.
         burning = max(_sunlit_white(self.weather.light) * _exposure(self.look) / UNBURNT_WHITE, 1)
         least_px = max(blur_px, PIXEL_BLUR_PX) * (

@@ -203,6 +203,7 @@ def _record(plan: FramePlan, labels: Iterable[Label]) -> dict[str, Any]:
     ]
     return {
         "plate": plan.plate_ref.name,
+        "plate_mirrored": plan.plate_is_mirrored,
         "plate_drive": meta.drive,
         "plate_hash": meta.perceptual_hash,
         "condition": plan.condition,
