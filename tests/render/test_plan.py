@@ -24,6 +24,7 @@ from signstage.optics.grids import Rect
 from signstage.packs import load_pack
 from signstage.plan import cast, meshes, mounts, schedule
 from signstage.plan.frame import plan_frame
+from signstage.plan.legibility import Legibility
 from signstage.plan.mounts import Sized
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
 from signstage.plan.signs import make_sign
@@ -309,6 +310,24 @@ def test_blur_keeps_out_signs_too_small_to_read_unless_they_need_only_be_seen(pr
 
     assert narrowest_px(merge="sign") < 25 < 34 < narrowest_px()
     assert narrowest_px(signs={"width_px": [18, 22]}) < 22
+
+
+def test_print_that_headlamps_or_blur_would_wipe_out_gets_no_place(project):
+    opened = project(conditions={"night": {"light": "night", "high_beam_share": 1}})
+    plan = plan_frame(opened, 0)
+    sign = make_sign(opened.pack.classes["274-50"], "274-50", Wear(), 1, np.random.default_rng(0))
+    ahead_m, aside_m = np.array([1.5, 40, 1.5]), np.array([9, 25, 4])
+
+    def shows(sheeting, at_m, width_px, blur_px=0.5, must_be_read=True):
+        legibility = Legibility(plan.weather, plan.look, Finish(blur_px), must_be_read, 1.4)
+        return legibility.shows_print(replace(sign, sheeting=sheeting), at_m, (0, 0), width_px)
+
+    assert not shows("RA3", ahead_m, 30)
+    assert shows("RA3", aside_m, 30)
+    assert shows("none", ahead_m, 30)
+    assert shows("RA3", ahead_m, 30, must_be_read=False)
+    assert not shows("none", aside_m, 20, blur_px=2)
+    assert shows("none", aside_m, 80, blur_px=2)
 
 
 def test_a_frame_is_the_same_alone_and_one_stage_leaves_the_others_alone(project):

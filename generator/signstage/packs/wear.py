@@ -30,6 +30,11 @@ class Wear:
     dappled_shade: float = 0.0
     seed: int = 0
 
+    @property
+    def light_left(self) -> float:
+        """Roughly, of a white face's, on average."""
+        return (1 - 0.4 * self.dirt) * (1 - 0.4 * self.dappled_shade)
+
 
 def weathered(linear_rgb: Array, wear: Wear) -> Array:
     """A worn copy of a face's float32 pixels."""

@@ -80,7 +80,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
         if has_bodies
         else Finish()
     )
-    legibility = Legibility(weather, look, finish, must_be_read)
+    legibility = Legibility(weather, look, finish, must_be_read, site.camera.height_m)
     scenery = Scenery(View(site, warp), recipe.signs, legibility)
     placer = Placer(
         scenery, roadside, kerb_side, project.pack.mounts, site.plate.meta.sure_signs, rng("placement")

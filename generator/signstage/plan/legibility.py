@@ -8,20 +8,27 @@ import numpy as np
 
 from signstage.optics.colour import as_rgb, decode_srgb, luminance
 from signstage.optics.finish import Finish
+from signstage.optics.lamps import arriving
 from signstage.optics.sensor import Look, noise_levels, tone_curve
+from signstage.optics.sheeting import retro_lobes, retroreflection
+from signstage.pictures import Array
+from signstage.plan.signs import Sign
 from signstage.plan.weather import Weather
 from signstage_blender.shot import Lamp, Light
 
 FAINTEST_TRANSMITTANCE = 0.15  # three times the threshold of vision
 FAINTEST_LEVELS = 18  # of 255, between a sign's black and its white
 FAINTEST_WEBER = 0.08  # and this share of a veil's own level on top
+FAINTEST_PRINT_LEVELS, LOST_TO_VIDEO_LEVELS = 10, 8  # once blurred
+PRINT_CYCLES = 5  # pairs of stroke and gap that would span a sign
 READABLE_BLURS, VISIBLE_BLURS = 17, 6  # a sign's width, in deviations of the blur
 PIXEL_BLUR_PX = 0.5
 GLOWING_PATH_M = 60.0
 LEAST_SIGNAL_TO_NOISE = 4
 DARKEST_WHITE_LEVEL = 0.15  # of the output's 1; below it, print is lost in noise
 # As exposed. Glare takes a sign's print long before it takes its outline.
-BRIGHTEST_READ, BRIGHTEST_SEEN = 3.5, 6.0
+BRIGHTEST_READ, BRIGHTEST_SEEN = 2.0, 6.0
+BRIGHTEST_READ_SHEETING = 3.0  # its black print returns nothing, so it stands more
 BRIGHTEST_READ_HEADLAMP = 0.14
 UNBURNT_WHITE = 1.3
 
@@ -79,6 +86,7 @@ class Legibility:
     look: Look
     finish: Finish
     must_be_read: bool  # or only be seen, where every sign has the same label
+    eye_height_m: float
 
     @cached_property
     def _white(self) -> float:
@@ -102,33 +110,61 @@ class Legibility:
         """How much of its width a turned sign must still show."""
         return 0.6 if self.must_be_read else 0.35
 
-    def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
-        """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
+    @cached_property
+    def _blur_px(self) -> float:
         look, shake_px = self.look, math.hypot(*self.look.shake_px) / math.sqrt(24)  # over both directions
         in_camera_px = look.blur_px, 0.7 * look.windscreen_blur_px, shake_px, PIXEL_BLUR_PX * look.bayer
-        blur_px = math.hypot(self.finish.blur_px, *in_camera_px)
+        return max(math.hypot(self.finish.blur_px, *in_camera_px), PIXEL_BLUR_PX)
+
+    def widths_px(self, low_px: float, high_px: float) -> tuple[float, float]:
+        """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
         # White that burns out eats into the print beside it.
         burning = max(_sunlit_white(self.weather.light) * _exposure(self.look) / UNBURNT_WHITE, 1)
-        least_px = max(blur_px, PIXEL_BLUR_PX) * (
+        least_px = self._blur_px * (
             READABLE_BLURS * math.sqrt(burning) if self.must_be_read else VISIBLE_BLURS
         )
         return min(max(low_px, least_px), math.sqrt(low_px * high_px)), high_px
 
     def allows(self, distance_m: float, contrast: float, at_px: tuple[float, float]) -> bool:
-        air, passing, veil = self.weather.air, 1.0, 0.0
-        if air is None and not self.look.glares:
+        if self.weather.air is None and not self.look.glares:
             return True  # the light and the shade are already kept bright enough
-        if air is not None:
-            passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
-            veil = (1 - passing) * float(luminance(np.array(air.airlight)))
-        veil += sum(float(luminance(glare.light_at(*at_px))) for glare in self.look.glares)
-        black, white = 255 * tone_curve(
-            _exposure(self.look) * np.array([veil, veil + passing * self._white * contrast]),
-            self.look,
-        )
+        passing, black, span = self._levels(distance_m, self._white * contrast, at_px)
         needed = max(
             FAINTEST_LEVELS + FAINTEST_WEBER * black, LEAST_SIGNAL_TO_NOISE * noise_levels(self.look.gain)
         )
-        return bool(
-            passing >= FAINTEST_TRANSMITTANCE and (white - black) * (1 - max(self.look.black)) >= needed
-        )
+        return passing >= FAINTEST_TRANSMITTANCE and span >= needed
+
+    def shows_print(self, sign: Sign, at_m: Array, at_px: tuple[float, float], width_px: float) -> bool:
+        """Neither burnt out by headlamps, nor faint and blurred. A blank speed limit is another class."""
+        if not self.must_be_read:
+            return True
+        returned = self._returned_white(sign.sheeting, at_m)
+        if returned * _exposure(self.look) > BRIGHTEST_READ_SHEETING:
+            return False
+        white = (self._white + returned) * sign.contrast * sign.wear.light_left
+        plate_black = float(luminance(np.array(self.finish.black)))
+        span = self._levels(math.hypot(*at_m), white, at_px, plate_black)[2]
+        kept = math.exp(-2 * (math.pi * self._blur_px * PRINT_CYCLES / width_px) ** 2)
+        return span * kept >= FAINTEST_PRINT_LEVELS + LOST_TO_VIDEO_LEVELS * bool(self.look.video_quality)
+
+    def _returned_white(self, sheeting: str, at_m: Array) -> float:
+        white, to_eye = 0.0, (0, 0, self.eye_height_m) - at_m
+        for lamp in (lamp for lamp in self.weather.light.lamps if lamp.beam):
+            strength, to_lamp = arriving(lamp, *at_m.astype(np.float32).reshape(3, 1, 1))
+            cosine = min(np.ravel(to_lamp) @ to_eye / math.hypot(*to_eye), 1)
+            returning = retroreflection(retro_lobes(sheeting), math.degrees(math.acos(cosine)))
+            white += strength.item() * float(luminance(np.array(lamp.intensity))) * returning
+        return white
+
+    def _levels(
+        self, distance_m: float, white: float, at_px: tuple[float, float], veil: float = 0.0
+    ) -> tuple[float, float, float]:
+        """The air's transmittance, the level of a sign's black, and how many more its white has."""
+        air, passing = self.weather.air, 1.0
+        if air is not None:
+            passing = math.exp(-air.extinction_per_m * (1 + sum(bank[0] for bank in air.banks)) * distance_m)
+            veil += (1 - passing) * float(luminance(np.array(air.airlight)))
+        veil += sum(float(luminance(glare.light_at(*at_px))) for glare in self.look.glares)
+        exposed = _exposure(self.look) * np.array([veil, veil + passing * white])
+        low, high = (255 * tone_curve(exposed, self.look)).tolist()
+        return passing, low, (high - low) * (1 - max(self.look.black))

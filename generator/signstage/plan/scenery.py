@@ -131,7 +131,10 @@ class Scenery:
         width_px = np.ptp(self.view.to_output(shapely.get_coordinates(item.shape))[:, 0])
         low_px, high_px = self.widths_px
         slack = max(0.0, WIDTH_TOLERANCE - (high_px / low_px - 1) / 2)
-        return bool(low_px * (1 - slack) <= width_px <= high_px * (1 + slack))
+        if not low_px * (1 - slack) <= width_px <= high_px * (1 + slack):
+            return False
+        size_px = max(width_px, np.ptp(solid.points_px[:, 1]) / 2)  # a narrow board's print is no finer
+        return self.legibility.shows_print(item.part.sign, solid.matrix[:3, 3], at_px, size_px)
 
 
 def _hidden_message(shape: shapely.Geometry, visible: shapely.Geometry) -> float:
