@@ -147,8 +147,7 @@ RECIPES = {
     "de": {},
     "us": {},
     "de-limits": {
-        "classes": {name: 2.5 if name.startswith("274-") else 1 for name in load_pack("de").classes},
-        "camera": {"black_level": [0, 0.12], "shake_deg_s": [0, 40]},
+        "classes": {name: 2.5 if name.startswith("274-") else 1 for name in load_pack("de").classes}
     },
     "de-6000": {"frames": 6000},
     "us-day-mixture": {"plates": "day"},
