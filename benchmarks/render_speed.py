@@ -183,8 +183,10 @@ class Bench:
         print(f"import bpy {bpy_s:.2f} s; --help {command_s(*SIGNSTAGE, '--help') / bpy_s:.2f}x")
         for frames, plates in ((2, 12), (1_000_000, 12), (1_000_000, 100_000)):
             cold_s, *later_s = (self.first_frame_s(frames, plates) for _ in range(6))
-            best = f"{min(later_s):.2f} s, {min(later_s) / bpy_s:.1f}x"
-            print(f"first frame of {frames}, over {plates} plates: {best}; first run {cold_s / bpy_s:.1f}x")
+            # Frames of unlike cost race for the first Blender, so the best run is not the usual one.
+            cold, best, median = np.array([cold_s, min(later_s), np.median(later_s)]) / bpy_s
+            ratios = f"median {median:.1f}x, best {best:.1f}x, first run {cold:.1f}x"
+            print(f"first frame of {frames}, over {plates} plates: {ratios}")
 
     def first_frame_s(self, frames, plates):
         recipe = self.recipe(frames=frames, plates=[str(self.library(plates))], **PEERS_JOB)
