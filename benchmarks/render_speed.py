@@ -238,20 +238,26 @@ class Bench:
         recipe = self.recipe(
             384, frames=10_000, signs={"per_frame": [1, 3], "width_px": [10, 24], "distractors": [0, 1]}
         )
-        memory = []
+        cv2.setNumThreads(1)
+        samples, content = [], np.fromfile(min(self.plates(1280).iterdir()), np.uint8)
         run = self.start(recipe)
         while run.poll() is None:
-            memory.append((time.time(), *resident_bytes(run)))
-            time.sleep(1)
-        times_s, memory = self.finish_times_s(recipe), np.array(memory)
+            start_s = time.thread_time()
+            cv2.imdecode(content, cv2.IMREAD_COLOR)  # fixed work, which shows the machine's own drift
+            samples.append((time.time(), time.thread_time() - start_s, *resident_bytes(run)))
+            time.sleep(0.5)
+        times_s, samples = self.finish_times_s(recipe), np.array(samples)
         assert len(times_s) == recipe["frames"]
-        first, last = (
-            memory[(memory[:, 0] > span[0]) & (memory[:, 0] < span[-1]), 1].max()
-            for span in (times_s[:1000], times_s[-1000:])
-        )
-        slowing = np.ptp(times_s[-1000:]) / np.ptp(times_s[:1000])
-        print(f"last thousand against first: time {slowing:.2f}x, memory {last / first:.2f}x")
-        print(f"largest worker {memory[:, 2].max() / 1e9:.2f} GB")
+        thousands = []
+        for span in times_s.reshape(-1, 1000):
+            during = samples[(samples[:, 0] > span[0]) & (samples[:, 0] < span[-1])]
+            thousands.append((np.ptp(span), during[:, 1].mean(), during[:, 2].max()))
+        print("each thousand against the first")
+        for name, ratios in zip(
+            ("time", "fixed work", "memory"), np.divide(thousands, thousands[0]).T, strict=True
+        ):
+            print(f"{name:11}", *(f"{ratio:.2f}" for ratio in ratios))
+        print(f"largest worker {samples[:, 3].max() / 1e9:.2f} GB")
 
 
 def resident_bytes(run):
