@@ -16,12 +16,27 @@ import numpy as np
 from signstage.packs import load_pack
 from signstage.packs.artwork import read_rgba
 from signstage.plates.sidecars import SIDECAR_SUFFIXES
-from signstage.recipe import Wear
+from signstage.recipe import DEFAULT_CONDITIONS, Wear
 
 FRAMES = 2000
 LENSES = {"kitti": ["--fov", "81.4"], "zod": ["--fov", "120", "--lens", "fisheye"]}
 COUNTRIES = {"de": {}, "us": {"pack": "us", "merge": "sign", "signs": {"width_px": [7, 80]}}}
 CLEAR = {"conditions": {"clear": {}}}
+HEAVY_SHARES = {
+    "clear": 4.0,
+    "low-sun": 0.3,
+    "dusk": 0.7,
+    "fog": 0.2,
+    "rain": 1.5,
+    "night": 2.6,
+    "wet-night": 0.7,
+}
+HEAVY = {
+    "conditions": {
+        name: DEFAULT_CONDITIONS[name].model_dump(exclude_defaults=True) | {"share": share}
+        for name, share in HEAVY_SHARES.items()
+    }
+}
 
 
 def signstage(*arguments):
@@ -151,6 +166,7 @@ RECIPES = {
     },
     "de-6000": {"frames": 6000},
     "us-day-mixture": {"plates": "day"},
+    "us-day-heavy": {"plates": "day"} | HEAVY,
     "us-day-clear": {"plates": "day"} | CLEAR,
     **{f"{country}-{name}": changes for country in COUNTRIES for name, changes in ABLATIONS.items()},
 }

@@ -15,7 +15,8 @@ from signstage.recipe import CameraSettings
 LONGEST_EXPOSURE_S = 1 / 30
 BRIGHTEST_VEIL = 0.75
 BLACK_CAST = 0.15
-LINEAR_EXTRA_EV = 0.9  # a straight response darkens the mid-tones, and the exposure answers in part
+# A straight response darkens the mid-tones, and shadows far more. The exposure answers in part.
+LINEAR_EXTRA_EV, LINEAR_EXTRA_DARK_EV = 0.9, 2.5
 
 
 def _most_exposure(weather: Weather) -> float:
@@ -30,7 +31,8 @@ def plan_camera(settings: CameraSettings, site: Site, weather: Weather, rng: Rng
     as_video, video_quality = rng.random() < settings.video_share, round(rng.uniform(*settings.video_quality))
     # The shadows of a plate filmed at night hold too few levels to be darkened.
     linearity = sometimes(rng, *settings.linearity) * (not site.plate.meta.night)
-    exposure = 2 ** (rng.uniform(*settings.exposure_ev) + LINEAR_EXTRA_EV * linearity)
+    extra_ev = linearity * (LINEAR_EXTRA_DARK_EV if weather.dark else LINEAR_EXTRA_EV)
+    exposure = 2 ** (rng.uniform(*settings.exposure_ev) + extra_ev)
     gamma = 1 + 1.2 * linearity  # it deepens every colour, so those settings give way
     look = Look(
         seed=int(rng.integers(2**31)),

@@ -187,5 +187,5 @@ def _body(index: int, item: Placed, weather: Weather, rng: Rng) -> Body:
         roughness=rng.uniform(0.3, 0.55),
         gloss=0.03 * sign.shade,
         texture=f"face/{index}",
-        retro_lobes=lobes,
+        retro_lobes=tuple((weight * weather.sheeting_gain, alpha) for weight, alpha in lobes),
     )

@@ -67,8 +67,10 @@ def within_exposure(weather: Weather, look: Look, must_be_read: bool) -> Weather
     brightest = (BRIGHTEST_READ if must_be_read else BRIGHTEST_SEEN) / exposure
     scale = min(max(dimmest / _ambient_white(light), 1), brightest / _sunlit_white(light))
     sky, ground, sun = (as_rgb(np.multiply(rgb, scale)) for rgb in (light.sky, light.ground, light.sun))
-    lamps = tuple(map(_dipped, light.lamps)) if must_be_read else light.lamps
-    return replace(weather, light=replace(light, sky=sky, ground=ground, sun=sun, lamps=lamps))
+    light = replace(light, sky=sky, ground=ground, sun=sun)
+    if not must_be_read:
+        return replace(weather, light=light)
+    return replace(weather, light=replace(light, lamps=tuple(map(_dipped, light.lamps))), sheeting_gain=1.0)
 
 
 def _dipped(lamp: Lamp) -> Lamp:

@@ -19,6 +19,10 @@ NIGHT_EXPOSURE = (0.04, 1.2)
 DIMMEST_AMBIENT = 0.04  # a sign outside the beams must still show
 DUSK_EXPOSURE = (0.002, 0.02)
 RELIT_EXPOSURE = (0.02, 0.08)  # any more, and the car ahead would burn out
+# Sheeting has its own, since it also returns other cars' lamps, and beams aimed higher than ours.
+SHEETING_EXPOSURE = (0.08, 2.5)
+# Dusk is lit by the blue sky, and night by the town.
+DUSK_MIRED, DUSK_SKY_MIRED, NIGHT_MIRED = (-110, 10), (-90, 50), (-40, 120)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Darkness:
     light: Light
     relight: Relight
     glares: tuple[Glare, ...]
+    sheeting_gain: float
 
 
 def darkness(
@@ -43,9 +48,9 @@ def darkness(
     relight, glares = Relight(), []
     ambient = ambience.cast * max(ambience.white, 0.08) * log_uniform(rng, 0.5, 2)
     if not site.plate.meta.night:
-        tint = warmth(rng.uniform(-110 if dusk else -70, 10))
+        tint = warmth(rng.uniform(*(DUSK_MIRED if dusk else NIGHT_MIRED)))
         dimming = tint * (log_uniform(rng, 0.08, 0.3) if dusk else log_uniform(rng, 0.02, 0.07))
-        sky_dimming = warmth(rng.uniform(-90, 50)) * (
+        sky_dimming = warmth(rng.uniform(*(DUSK_SKY_MIRED if dusk else NIGHT_MIRED))) * (
             log_uniform(rng, 0.2, 0.6) if dusk else log_uniform(rng, 0.002, 0.012)
         )
         white = max(ambience.white, 0.2)
@@ -58,7 +63,9 @@ def darkness(
                 at_m = roadside.edge_m(kerb_side, depth_m), depth_m, rng.uniform(6.5, 8.5)
                 lamps.append(Lamp(at_m, intensity))
                 glares += _glare(roadside, at_m, as_rgb(3 * colour))
-    return Darkness(Light(as_rgb(ambient), as_rgb(ambient / 2), lamps=tuple(lamps)), relight, tuple(glares))
+    sheeting_gain = 1.0 if dusk else log_uniform(rng, *SHEETING_EXPOSURE) / exposure
+    light = Light(as_rgb(ambient), as_rgb(ambient / 2), lamps=tuple(lamps))
+    return Darkness(light, relight, tuple(glares), sheeting_gain)
 
 
 def _glare(

@@ -40,6 +40,7 @@ class Weather:
     relight: Relight = field(default_factory=Relight)
     dark: bool = False
     gain_factor: float = 1.0  # what poor light asks of the camera
+    sheeting_gain: float = 1.0  # on what signs return of the lamps
     windscreen_blur_px: float = 0.0
     halo: float = 0.0
     glares: tuple[Glare, ...] = ()
@@ -62,7 +63,12 @@ def plan_weather(condition: Condition, roadside: Roadside, kerb_side: int, rng: 
         # A plate filmed at night has its own noise.
         gain_factor = 1.0 if site.plate.meta.night else 1.5 if condition.light == "dusk" else 2.0
         weather = Weather(
-            lit.light, relight=lit.relight, dark=True, gain_factor=gain_factor, glares=lit.glares
+            lit.light,
+            relight=lit.relight,
+            dark=True,
+            gain_factor=gain_factor,
+            sheeting_gain=lit.sheeting_gain,
+            glares=lit.glares,
         )
     else:
         sun_share = 0.0 if rain_mm_h else math.exp(-extinction_per_m * SUN_PATH_M)

@@ -141,7 +141,9 @@ def _new_condition(kind: Kind) -> Condition:
         if trait in ("fog", "haze", "dust"):
             settings |= {"air": trait, "visibility_m": (60, 400) if trait != "haze" else (400, 3000)}
         else:
-            settings |= {"rain_mm_h": (1, 25)} if trait == "rain" else {"light": trait}
+            settings |= (
+                {"rain_mm_h": DEFAULT_CONDITIONS["rain"].rain_mm_h} if trait == "rain" else {"light": trait}
+            )
     return defaults.get(kind) or Condition(**settings)
 
 
