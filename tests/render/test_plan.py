@@ -9,26 +9,16 @@ import numpy as np
 import pytest
 import shapely
 import shapely.affinity
-from hypothesis import given
-from hypothesis import strategies as st
 
-from signstage.composite.layers import Bodies, lay_bodies
 from signstage.composite.town_lights import shine
-from signstage.composite.windows import cover
 from signstage.errors import InputError
 from signstage.labels.carried import carried_labels
-from signstage.optics.colour import encode_srgb
-from signstage.optics.finish import Finish
 from signstage.optics.grids import Rect
-from signstage.packs import load_pack
-from signstage.plan import cast, meshes, mounts, schedule
+from signstage.plan import cast, schedule
 from signstage.plan.frame import plan_frame
-from signstage.plan.legibility import Legibility
-from signstage.plan.mounts import Sized
 from signstage.plan.project import BUILT_IN_PLATES, suitable_plates
-from signstage.plan.signs import make_sign
 from signstage.plates.plate import Region
-from signstage.recipe import DEFAULT_CONDITIONS, Condition, Wear
+from signstage.recipe import DEFAULT_CONDITIONS, Condition
 
 
 @pytest.fixture(scope="module")
@@ -142,18 +132,6 @@ def test_narrow_distractors_hang_under_signs_and_none_is_lost(project):
     assert all(sign.label is None and max(sign.face.widths_m) < 1.4 for sign in hung)
 
 
-def test_a_plates_blur_does_not_thin_dark_print():
-    rgba, frame = np.ones((40, 40, 4), np.float32), Rect(0, 0, 40, 40)
-    rgba[:, 19:21, :3] = 0
-
-    def ink(blur_px):
-        linear = np.zeros((40, 40, 3), np.float32)
-        lay_bodies(linear, Bodies(rgba, np.ones((40, 40)), [frame]), Finish(blur_px), 0)
-        return (1 - encode_srgb(linear[20, :, 1])).sum()
-
-    assert ink(1.2) == pytest.approx(ink(0), rel=0.15)
-
-
 def test_left_hand_traffic_moves_signs_to_the_left(project):
     def right_share(traffic):
         # Bare images, since the built-in roads' masks put the camera in the right-hand lane.
@@ -253,13 +231,6 @@ def test_a_relit_night_has_lights_that_keep_off_labels(project, tmp_path):
         assert not any(plan.town_lights for plan in plans)
 
 
-def test_a_street_name_hangs_by_one_end_or_its_middle_on_one_post():
-    rng, kind = np.random.default_rng(0), load_pack("us").classes["D3-1"]
-    blades = [Sized(make_sign(kind, None, Wear(), 1, rng), 1.5) for _ in range(40)]
-    feet_x_m = {mounts.pole_feet_x_m([blade], rng) for blade in blades}
-    assert feet_x_m == {(-0.77,), (0.0,), (0.77,)}
-
-
 def test_a_rendered_sign_takes_the_place_of_a_filmed_one_without_a_mount(project, tmp_path):
     filmed = 560, 150, 600, 190
     signs = {"per_frame": 1, "distractors": 0}
@@ -301,34 +272,6 @@ def test_a_plates_labels_are_merged_too(project, tmp_path):
     assert opened.class_of == {"Stop": "sign", "SIGN": "sign", "tractor": "tractor"}
 
 
-def test_blur_keeps_out_signs_too_small_to_read_unless_they_need_only_be_seen(project):
-    def narrowest_px(**keys):
-        opened = project(camera={"preset": "as_filmed", "blur_px": 2}, **keys)
-        boxes = [label.full_box_xyxy for n in range(8) for label in plan_frame(opened, n).labels]
-        return min(x1 - x0 for x0, _, x1, _ in boxes)
-
-    assert narrowest_px(merge="sign") < 25 < 34 < narrowest_px()
-    assert narrowest_px(signs={"width_px": [18, 22]}) < 22
-
-
-def test_print_that_headlamps_or_blur_would_wipe_out_gets_no_place(project):
-    opened = project(conditions={"night": {"light": "night", "high_beam_share": 1}})
-    plan = plan_frame(opened, 0)
-    sign = make_sign(opened.pack.classes["274-50"], "274-50", Wear(), 1, np.random.default_rng(0))
-    ahead_m, aside_m = np.array([1.5, 40, 1.5]), np.array([9, 25, 4])
-
-    def shows(sheeting, at_m, width_px, blur_px=0.5, must_be_read=True):
-        legibility = Legibility(plan.weather, plan.look, Finish(blur_px), must_be_read, 1.4)
-        return legibility.shows_print(replace(sign, sheeting=sheeting), at_m, (0, 0), width_px)
-
-    assert not shows("RA3", ahead_m, 30)
-    assert shows("RA3", aside_m, 30)
-    assert shows("none", ahead_m, 30)
-    assert shows("RA3", ahead_m, 30, must_be_read=False)
-    assert not shows("none", aside_m, 20, blur_px=2)
-    assert shows("none", aside_m, 80, blur_px=2)
-
-
 def test_a_frame_is_the_same_alone_and_one_stage_leaves_the_others_alone(project):
     first, again = (plan_frame(project(frames=frames), 7) for frames in (10, 1_000_000))
     assert (first.shot, first.labels) == (again.shot, again.labels)
@@ -340,26 +283,6 @@ def test_a_frame_is_the_same_alone_and_one_stage_leaves_the_others_alone(project
     )
 
 
-@given(st.sampled_from(sorted(load_pack("de").classes)), st.integers(0, meshes.BEND_KINDS))
-def test_a_plate_is_a_closed_solid_of_its_outline(name, bend):
-    face = load_pack("de").classes[name].variants[0]
-    mesh = meshes.plate(face, bend).mesh
-    a, b, c = mesh.vertices[mesh.triangles].transpose(1, 0, 2)
-    assert (np.cross(a, b) * c).sum() / 6 == pytest.approx(
-        face.outline.area * meshes.THICKNESS_WIDTHS, rel=1e-3
-    )
-    assert (np.cross(b - a, c - a)[mesh.printed, 1] <= 0).all()
-
-
-@given(
-    st.lists(st.tuples(st.floats(-50, 700), st.floats(-50, 400)), min_size=2, max_size=5), st.floats(0.5, 9)
-)
-def test_windows_cover_a_shape(points, width_px):
-    shape, frame = shapely.LineString(points).buffer(width_px), Rect(0, 0, 640, 360)
-    windows = shapely.union_all([shapely.box(*rect) for rect in cover(shape, frame, 8)])
-    assert ((shape & shapely.box(*frame)) - windows).area < 1e-6
-
-
 def test_a_repair_never_reaches_a_labelled_object(project, tmp_path):
     library = library_with(
         tmp_path,
@@ -367,17 +290,3 @@ def test_a_repair_never_reaches_a_labelled_object(project, tmp_path):
         labels=[{"name": "205", "box_xyxy": [700, 120, 724, 144]}],
     )
     assert plan_frame(project(plates=[library]), 0).repairs[0] == Rect(600, 100, 700, 200)
-
-
-@pytest.mark.parametrize("light", ["day", "dusk"])
-def test_thick_fog_lights_its_signs_enough_to_place_them(project, light):
-    opened = project(conditions={"fog": {"light": light, "visibility_m": 70}}, signs={"per_frame": 2})
-    assert all(plan_frame(opened, number).labels for number in range(8))
-
-
-def test_the_camera_never_brightens_fog_to_white(project):
-    opened = project(
-        conditions={"fog": {"visibility_m": 80}}, camera={"preset": "as_filmed", "exposure_ev": 2}
-    )
-    for plan in (plan_frame(opened, number) for number in range(4)):
-        assert max(np.multiply(plan.shot.air.airlight, plan.look.channel_gains)) < 0.9

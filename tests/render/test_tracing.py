@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import psutil
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
 from signstage.composite import jobs
 from signstage.composite.frame import render_frame
-from signstage.composite.windows import body_windows, shadow_windows
+from signstage.composite.windows import body_windows, cover, shadow_windows
+from signstage.optics.grids import Rect
 from signstage.plan.frame import plan_frame
 from signstage.run.batching import GPU_CALL_COST_RAYS, trace_batched
 from signstage.run.blender import Traced
@@ -104,3 +106,12 @@ def test_open_ground_stays_lit_whatever_was_traced_before(project, crew):
         bare = replace(plan.shot, bodies=(), light=Light((0.3,) * 3, (0.1,) * 3, (1.0 + plan.number,) * 3))
         ground = crew.trace(Job(bare, (Window("shadows", 60, 66, 4, 4, 4),)))[0]
         assert ground.rgb == pytest.approx(1, abs=0.01)
+
+
+@given(
+    st.lists(st.tuples(st.floats(-50, 700), st.floats(-50, 400)), min_size=2, max_size=5), st.floats(0.5, 9)
+)
+def test_windows_cover_a_shape(points, width_px):
+    shape, frame = shapely.LineString(points).buffer(width_px), Rect(0, 0, 640, 360)
+    windows = shapely.union_all([shapely.box(*rect) for rect in cover(shape, frame, 8)])
+    assert ((shape & shapely.box(*frame)) - windows).area < 1e-6

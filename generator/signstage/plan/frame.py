@@ -64,8 +64,7 @@ def plan_frame(project: Project, number: int) -> FramePlan:
     # A recipe with no signs puts weather on the user's frames, and leaves their content alone.
     staged = recipe.signs.per_frame[1] > 0
     mirror = staged and rng("mirror").random() < recipe.camera.mirrored_share
-    ref, site = _choose_site(project, condition, scheduled, mirror, rng("site"))
-    mirror = mirror and not ref.label_names
+    ref, site, mirror = _choose_site(project, condition, scheduled, mirror, rng("site"))
     kerb_side = 1 if recipe.signs.traffic == "right" else -1
     roadside = find_roadside(site, kerb_side, rng("road"))
     weather = plan_weather(recipe.conditions[condition], roadside, kerb_side, rng("weather"))
@@ -133,8 +132,8 @@ def plan_frame(project: Project, number: int) -> FramePlan:
 
 
 def _choose_site(
-    project: Project, name: str, scheduled: PlateRef, mirror: bool, rng: Rng
-) -> tuple[PlateRef, Site]:
+    project: Project, name: str, scheduled: PlateRef, may_mirror: bool, rng: Rng
+) -> tuple[PlateRef, Site, bool]:
     """Filmed sunshine cannot be taken out, so a scene in rain or fog looks at a few plates for a grey sky."""
     recipe, condition = project.recipe, project.recipe.conditions[name]
     aperture_m, focus_m = (
@@ -147,11 +146,12 @@ def _choose_site(
     for ref in (scheduled, *(pick(rng, project.plates_for[name]) for _ in range(others))):
         plate = load_plate(ref, recipe.output.long_side_px)
         # A filmed "keep left" would keep its label, and point right.
-        site = survey(mirrored(plate) if mirror and not ref.label_names else plate, aperture_m, focus_m)
+        mirror = may_mirror and not ref.label_names
+        site = survey(mirrored(plate) if mirror else plate, aperture_m, focus_m)
         sunny_chance = read_ambience(site).sunny_chance if others else 0
         if sunny_chance < 0.5:
-            return ref, site
-        seen.append((sunny_chance, ref, site))
+            return ref, site, mirror
+        seen.append((sunny_chance, ref, site, mirror))
     return min(seen, key=lambda entry: entry[0])[1:]
 
 
