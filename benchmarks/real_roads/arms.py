@@ -37,6 +37,7 @@ HEAVY = {
         for name, share in HEAVY_SHARES.items()
     }
 }
+HEAVY["conditions"]["rain"]["rain_mm_h"] = [0, 8]
 
 
 def signstage(*arguments):

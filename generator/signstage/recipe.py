@@ -161,7 +161,7 @@ DEFAULT_CONDITIONS = {
     "low-sun": Condition(share=0.5, light="low_sun"),
     "dusk": Condition(share=0.7, light="dusk"),
     "fog": Condition(share=0.4, visibility_m=(60, 400), patchiness=(0, 0.4)),
-    "rain": Condition(share=0.8, rain_mm_h=(0, 8)),
+    "rain": Condition(share=0.8, rain_mm_h=(1, 25)),
     "night": Condition(share=1.2, light="night"),
     "wet-night": Condition(share=0.4, light="night", rain_mm_h=(0, 10)),
 }
