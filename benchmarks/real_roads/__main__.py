@@ -18,7 +18,7 @@ from arms import ARMS, Bench
 from signstage.files import write_atomically
 
 EXAMS = {"de": ("gtsdb/exam", "gtsdb/train"), "us": ("bdd100k/day", "bdd100k/rain", "bdd100k/night")}
-FINE_TUNED = "de", "us"
+FINE_TUNED = "de", "us", "us-day-heavy"
 
 
 def score(bench, arm, seed, fine_tune):
