@@ -22,22 +22,21 @@ FRAMES = 2000
 LENSES = {"kitti": ["--fov", "81.4"], "zod": ["--fov", "120", "--lens", "fisheye"]}
 COUNTRIES = {"de": {}, "us": {"pack": "us", "merge": "sign", "signs": {"width_px": [7, 80]}}}
 CLEAR = {"conditions": {"clear": {}}}
-HEAVY_SHARES = {
-    "clear": 4.0,
-    "low-sun": 0.3,
-    "dusk": 0.7,
-    "fog": 0.2,
-    "rain": 1.5,
-    "night": 2.6,
-    "wet-night": 0.7,
+HEAVY_CHANGES = {
+    "clear": {"share": 4.0},
+    "low-sun": {"share": 0.3},
+    "dusk": {"share": 0.7},
+    "fog": {"share": 0.2},
+    "rain": {"share": 1.5, "rain_mm_h": (0, 8)},
+    "night": {"share": 2.6},
+    "wet-night": {"share": 0.7},
 }
 HEAVY = {
     "conditions": {
-        name: DEFAULT_CONDITIONS[name].model_dump(exclude_defaults=True) | {"share": share}
-        for name, share in HEAVY_SHARES.items()
+        name: DEFAULT_CONDITIONS[name].model_dump(exclude_defaults=True) | changes
+        for name, changes in HEAVY_CHANGES.items()
     }
 }
-HEAVY["conditions"]["rain"]["rain_mm_h"] = [0, 8]
 
 
 def signstage(*arguments):
