@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from limits.oversized import artwork, svg
+from plates.filming import drive, write_video
 from signstage.datasets import Frame, open_set
 from signstage.datasets.classes import read_aliases
 from signstage.datasets.masks import CITYSCAPES, legend_of, read_mask
@@ -28,6 +29,7 @@ from signstage.plates.calibration import read_calibration
 from signstage.plates.library import load_plate
 from signstage.plates.sidecars import decode_depth, decode_meta, decode_regions
 from signstage.plates.sources import open_plates
+from signstage.plates.video import Timeline, varied_frames
 from signstage.recipe import read_recipe
 from signstage.training.experiment import read_experiment
 
@@ -56,6 +58,18 @@ def damaged(content, seed):
     return content
 
 
+def overwritten(content, seed):
+    """As a failing card does it: nothing moves."""
+    rng, content = random.Random(seed), bytearray(content)
+    for _ in range(rng.randint(1, 12)):
+        start, run = (
+            rng.randrange(len(content)),
+            rng.choice([rng.randbytes(1), b"\0", b"\0" * 4, b"\xff" * 4]),
+        )
+        content[start : start + len(run)] = run
+    return content
+
+
 def picture(kind, mode="RGB"):
     exif, file = Image.Exif(), io.BytesIO()
     exif[0x0112] = 6
@@ -70,6 +84,10 @@ def arrays():
 
 def pixels(path):
     assert read_rgb(path).shape[1::-1] == picture_size(path)
+
+
+def video(path):
+    assert all(rgb.shape[2] == 3 for _, rgb in list(varied_frames(path, 1.0, Timeline())))
 
 
 def labels(path):
@@ -174,11 +192,21 @@ def test_a_damaged_file_gives_a_result_or_one_error(tmp_path, name):
     write_picture(tmp_path / "images/a.jpg", np.zeros((10, 20, 3), np.uint8))
     (read, sound), path = READERS[name], tmp_path / name
     sound = sound.encode() if isinstance(sound, str) else sound or path.read_bytes()
+    assert_read_or_refused(read, path, sound, damaged)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts"])
+def test_a_damaged_video_gives_frames_or_one_error(tmp_path, suffix):
+    path = write_video(tmp_path / f"a{suffix}", [rgb[:32, :48] for rgb in drive(4)])
+    assert_read_or_refused(video, path, path.read_bytes(), overwritten)
+
+
+def assert_read_or_refused(read, path, sound, damage):
     path.write_bytes(sound)
     read(path)
 
     @settings(max_examples=EXAMPLES, phases=[Phase.generate])
-    @given(st.integers().map(lambda seed: damaged(sound, seed)))
+    @given(st.integers().map(lambda seed: damage(sound, seed)))
     def check(content):
         path.write_bytes(content)
         with suppress(InputError):

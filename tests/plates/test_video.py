@@ -29,6 +29,21 @@ def test_a_rotated_video_comes_out_upright(tmp_path, turns):
     assert np.abs(rgb - np.int16(upright)).mean() < 10
 
 
+def test_a_video_with_an_empty_display_matrix_is_not_turned(tmp_path):
+    path = write_video(tmp_path / "a.mp4", [scene(1)] * 3)
+    content = path.read_bytes()
+    matrix_at = content.index(b"tkhd") + 44
+    path.write_bytes(content[:matrix_at] + bytes(36) + content[matrix_at + 36 :])
+    [(_, rgb)] = chosen(path)
+    assert np.abs(rgb - np.int16(scene(1))).mean() < 10
+
+
+@pytest.mark.parametrize("shape", [(4096, 2, 3), (2, 4096, 3)])
+def test_a_sliver_of_a_video_gives_its_frame(tmp_path, shape):
+    [(_, rgb)] = chosen(write_video(tmp_path / "a.mp4", [np.zeros(shape, np.uint8)]))
+    assert rgb.shape == shape
+
+
 def test_a_variable_rate_is_followed_by_time(tmp_path):
     times_s = [at / 50 for at in range(50)] + [1.5, 2.5, 3.5]
     found = chosen(write_video(tmp_path / "a.mkv", drive(53, step_px=20), times_s))

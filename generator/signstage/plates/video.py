@@ -15,6 +15,7 @@ from signstage.errors import InputError
 from signstage.likeness import bits_apart, perceptual_hash
 from signstage.pictures import MAX_PIXELS, Array
 from signstage.plates.backbone import require_footage
+from signstage.plates.conditions import WIDEST_ASPECT
 from signstage.plates.variety import THUMBNAIL_WIDTH_PX, same_view, sharpness
 
 VIDEO_SUFFIXES = frozenset(
@@ -126,6 +127,16 @@ def _pixels(decoded: Decoded, layout: str, width_px: int | None) -> Array:
     frame = decoded.frame
     shown_width = max(1, round(frame.width * decoded.pixel_aspect))
     width = width_px or shown_width
-    size = {"width": width, "height": max(2, round(frame.height * width / shown_width))}
-    pixels = frame.to_ndarray(format=layout, interpolation="AREA" if width_px else "BICUBIC", **size)
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+    height = max(2, round(frame.height * width / shown_width))
+    if width_px:  # a sliver's thumbnail would be huge
+        height = min(height, WIDEST_ASPECT * width)
+    interpolation = "AREA" if width_px else "BICUBIC"
+    pixels = frame.to_ndarray(format=layout, width=width, height=height, interpolation=interpolation)
+    return np.ascontiguousarray(np.rot90(pixels, _quarter_turns(frame)))
+
+
+def _quarter_turns(frame: Any) -> int:
+    try:
+        return round(float(frame.rotation) / 90)
+    except ValueError:  # a display matrix of zeros has no angle
+        return 0
