@@ -12,6 +12,8 @@ from signstage.optics.finish import Finish
 from signstage.optics.grids import Rect
 from signstage.optics.sensor import tone_curve
 from signstage.optics.sheeting import RETROREFLECTION, retro_lobes
+from signstage.pictures import write_picture
+from signstage.plan import scenery
 from signstage.plan.frame import plan_frame
 from signstage.plan.legibility import Legibility
 from signstage.plan.signs import make_sign
@@ -90,6 +92,32 @@ def test_signs_that_need_only_be_seen_glow_on_a_relit_plate(project, crew):
     dim, bright = np.percentile(brightest, [20, 80])
     assert dim < 160
     assert bright > 200
+
+
+def test_a_sign_that_need_only_be_seen_is_not_lost_in_its_surroundings(project, crew, tmp_path, monkeypatch):
+    forest = np.full((360, 640, 3), (20, 45, 35), np.uint8)
+    forest[:40], forest[240:] = (190, 200, 220), 90
+    write_picture(tmp_path / "forest.png", forest)
+    opened = project(
+        pack="us",
+        merge="sign",
+        plates=[tmp_path],
+        analyse_plates=False,
+        wear={"shade": 1},
+        signs={"per_frame": 8, "width_px": [8, 20], "distractors": 0},
+    )
+
+    def faintest_levels():
+        levels = []
+        for plan in (plan_frame(opened, number) for number in range(4)):
+            change = render_frame(plan, "windowed", crew.trace) - np.float32(plan.view.site.plate.rgb)
+            levels += [np.abs(change[Rect.around(label.box_xyxy).slices]).max() for label in plan.labels]
+        assert len(levels) > 12
+        return min(levels)
+
+    assert faintest_levels() > 25
+    monkeypatch.setattr(scenery, "FAINTEST_STANDING_OUT_LEVELS", 0)
+    assert faintest_levels() < 15
 
 
 def test_print_that_must_be_read_gets_no_extra_glow(project):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from signstage.composite.filmed import lighting, transmittance
 from signstage.optics.air import CONTRAST_THRESHOLD
 from signstage.optics.colour import encode_srgb, luminance
 from signstage.optics.grids import Rect
 from signstage.pictures import Array, BoxXyxy
+from signstage.plan.plate_light import lighting, transmittance
 from signstage.plan.site import Site
 from signstage.plan.weather import Weather
 

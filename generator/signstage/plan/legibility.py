@@ -113,7 +113,7 @@ class Legibility:
         return 0.6 if self.must_be_read else 0.35
 
     @cached_property
-    def _blur_px(self) -> float:
+    def blur_px(self) -> float:
         look, shake_px = self.look, math.hypot(*self.look.shake_px) / math.sqrt(24)  # over both directions
         in_camera_px = look.blur_px, 0.7 * look.windscreen_blur_px, shake_px, PIXEL_BLUR_PX * look.bayer
         return max(math.hypot(self.finish.blur_px, *in_camera_px), PIXEL_BLUR_PX)
@@ -122,7 +122,7 @@ class Legibility:
         """The part of a recipe's range that this frame's blur leaves legible, and at least its upper half."""
         # White that burns out eats into the print beside it.
         burning = max(_sunlit_white(self.weather.light) * _exposure(self.look) / UNBURNT_WHITE, 1)
-        least_px = self._blur_px * (
+        least_px = self.blur_px * (
             READABLE_BLURS * math.sqrt(burning) if self.must_be_read else VISIBLE_BLURS
         )
         return min(max(low_px, least_px), math.sqrt(low_px * high_px)), high_px
@@ -146,8 +146,22 @@ class Legibility:
         white = (self._white + returned) * sign.contrast * sign.wear.light_left
         plate_black = float(luminance(np.array(self.finish.black)))
         span = self._levels(math.hypot(*at_m), white, at_px, plate_black)[2]
-        kept = math.exp(-2 * (math.pi * self._blur_px * PRINT_CYCLES / width_px) ** 2)
+        kept = math.exp(-2 * (math.pi * self.blur_px * PRINT_CYCLES / width_px) ** 2)
         return span * kept >= FAINTEST_PRINT_LEVELS + LOST_TO_VIDEO_LEVELS * bool(self.look.video_quality)
+
+    def white_on(self, sign: Sign, at_m: Array) -> Array:
+        """The radiance of white on a sign that faces the camera, under the sky, the sun and every lamp."""
+        light = self.weather.light
+        white = np.add(light.around, np.multiply(light.sun, max(-light.toward_sun[1], 0) / math.pi))
+        for lamp in light.lamps:
+            strength, (_, to_y, _) = arriving(lamp, *at_m.astype(np.float32).reshape(3, 1, 1))
+            white += np.multiply(lamp.intensity, strength.item() * max(-to_y.item(), 0) / math.pi)
+        return white + self._returned_white(sign.sheeting, at_m) * self.weather.sheeting_gain
+
+    def recorded(self, linear: Array, at_px: tuple[float, float]) -> Array:
+        """The levels, of 255, that the camera gives this light near a point of the frame."""
+        glared = linear + sum(glare.light_at(*at_px) for glare in self.look.glares)
+        return 255 * tone_curve(glared * self.look.channel_gains, self.look) * np.subtract(1, self.look.black)
 
     def _returned_white(self, sheeting: str, at_m: Array) -> float:
         white, to_eye = 0.0, (0, 0, self.eye_height_m) - at_m

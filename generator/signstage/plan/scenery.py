@@ -10,6 +10,7 @@ import shapely.affinity
 from signstage.labels.silhouettes import Solid
 from signstage.labels.view import Label, View
 from signstage.optics.grids import Rect
+from signstage.plan.camouflage import FAINTEST_STANDING_OUT_LEVELS, standing_out_levels
 from signstage.plan.legibility import Legibility
 from signstage.plan.mounts import Part
 from signstage.plates.plate import Region
@@ -74,6 +75,8 @@ class Scenery:
                 return False
             if np.ptp(np.reshape(visible.bounds, (2, 2)), axis=0).min() < shortest_px:
                 return False
+        if not all(self._stands_out(item, visible) for item, visible in shown.items() if item in new):
+            return False
         for item, visible in shown.items():
             item.visible = visible
         self.placed += new
@@ -115,6 +118,14 @@ class Scenery:
             )
         vehicles_m = site.occluder_depth_m(rect)[vehicles]
         return not ((vehicles_m > depth_m) & (vehicles_m < DOUBTFUL_DEPTH_RATIO * depth_m)).any()
+
+    def _stands_out(self, item: Placed, visible: shapely.Geometry) -> bool:
+        assert item.part.sign is not None
+        if self.legibility.must_be_read:
+            return True  # its print shows, whatever is behind it
+        at_m, rect = item.solid.matrix[:3, 3], self.view.on_plate(visible)
+        levels = standing_out_levels(self.view.site, self.legibility, item.part.sign, at_m, rect)
+        return levels >= FAINTEST_STANDING_OUT_LEVELS
 
     def _can_be_read(self, item: Placed) -> bool:
         assert item.part.sign is not None
