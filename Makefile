@@ -20,8 +20,9 @@ core: .venv/.core
 
 setup: .venv/.all
 
+# Two files at a time, since each holds a Blender or a torch. Idle threads must not spin on the other's core.
 test: .venv/.all
-	$(BIN)/pytest $(ARGS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.all
 	$(BIN)/ruff check .
