@@ -22,6 +22,8 @@ RIM_SHARE = 0.15  # of each side, which blur mixes with the surroundings
 
 def standing_out_levels(site: Site, legibility: Legibility, sign: Sign, at_m: Array, rect: Rect) -> float:
     """By its mean colour and by its print together, as the camera would record it at `rect` of the plate."""
+    if not rect.area:  # a bent lens may show more than the plate has
+        return 0.0
     at_px = (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2
     face = legibility.recorded(_sketch(legibility, sign, at_m, rect.width), at_px)
     surround = legibility.recorded(_surround(site, legibility, rect), at_px)
