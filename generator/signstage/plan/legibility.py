@@ -46,10 +46,13 @@ def _dimmest_white(look: Look) -> float:
     return float(decode_srgb(np.array(DARKEST_WHITE_LEVEL ** (1 / look.gamma))))
 
 
+def _sunlit_rgb(light: Light) -> Array:
+    """A white surface that faces the camera, under the sky and the sun."""
+    return np.asarray(np.add(light.around, np.multiply(light.sun, max(-light.toward_sun[1], 0) / math.pi)))
+
+
 def _sunlit_white(light: Light) -> float:
-    return (
-        _ambient_white(light) + float(luminance(np.array(light.sun))) * max(-light.toward_sun[1], 0) / math.pi
-    )
+    return float(luminance(_sunlit_rgb(light)))
 
 
 def _lit_by_air(weather: Weather) -> float:
@@ -151,9 +154,8 @@ class Legibility:
 
     def white_on(self, sign: Sign, at_m: Array) -> Array:
         """The radiance of white on a sign that faces the camera, under the sky, the sun and every lamp."""
-        light = self.weather.light
-        white = np.add(light.around, np.multiply(light.sun, max(-light.toward_sun[1], 0) / math.pi))
-        for lamp in light.lamps:
+        white = _sunlit_rgb(self.weather.light)
+        for lamp in self.weather.light.lamps:
             strength, (_, to_y, _) = arriving(lamp, *at_m.astype(np.float32).reshape(3, 1, 1))
             white += np.multiply(lamp.intensity, strength.item() * max(-to_y.item(), 0) / math.pi)
         return white + self._returned_white(sign.sheeting, at_m) * self.weather.sheeting_gain
